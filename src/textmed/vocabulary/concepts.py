@@ -32,6 +32,11 @@ class Concept:
     course: Course = Course.LASTING
     usual_days: int | None = None  # The longest that an episode or event is normally current.
     sex: str | None = None  # "female" or "male", where the other sex cannot have it.
+    # Ordinary chart codes reach it or its descendants, so a chart's silence means something.
+    recordable: bool = False
+    is_class: bool = False  # A class of drugs, as opposed to an ingredient or a product.
+    # MeSH's heading where MeSH draws no line: "breast cancer" is indexed as Breast Neoplasms.
+    mesh: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,3 +78,9 @@ class Link:
     suspected: bool = False
     # Understood, and no finding of the patient's: "full-time employment", "no known allergies".
     irrelevant: bool = False
+    route: str | None = None  # A drug's, from its dose form: 'oral', 'topical', 'inhaled', 'injected'...
+    # The fields below serve Vocabulary.might_be.
+    categories: tuple[str, ...] = ()  # Those of the concepts that only say where the code is filed.
+    possible: tuple[str, ...] = ()  # It may be an instance of these: "angina or infarction".
+    words: frozenset[str] = frozenset()  # The stems of its display, or of its code's name.
+    unread: frozenset[str] = frozenset()  # Those of the words that no concept accounts for.

@@ -1,0 +1,1 @@
+"""Compiles the default vocabulary from pinned wheels and the project's tables."""

@@ -1,0 +1,145 @@
+"""Reads the project's own tables into a draft. They refer to concepts by name."""
+
+import csv
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from textmed.errors import InputError
+from textmed.vocabulary.compiler.draft import Draft, Entry, Trust, any_order, own_id
+from textmed.vocabulary.compiler.hierarchy import Lineage
+from textmed.vocabulary.concepts import Course, Kind
+from textmed.vocabulary.landmarks import POSSIBLY, ROLES
+from textmed.vocabulary.linking.systems import HIERARCHICAL_SYSTEMS, normal_code
+from textmed.vocabulary.word_lists import TABLES
+
+CLINICAL = (Kind.CONDITION, Kind.SYMPTOM)
+_CONCEPT_TABLES = {
+    "conditions": Kind.CONDITION,
+    "cancers": Kind.CONDITION,
+    "symptoms": Kind.SYMPTOM,
+    "procedures": Kind.PROCEDURE,
+    "devices": Kind.DEVICE,
+    "encounters": Kind.ENCOUNTER,
+    "drugs": Kind.DRUG,
+    "allergens": Kind.SUBSTANCE,
+    "traits": Kind.TRAIT,
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    line: int
+    cells: Mapping[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return (self.cells.get(column) or "").strip()
+
+    def items_of(self, column: str) -> list[str]:
+        return [item.strip() for item in self[column].split("|") if item.strip()]
+
+    def entry(self, draft: Draft, name: str, *kinds: Kind) -> Entry:
+        others = [kind for kind in Kind if kind is not Kind.MEASUREMENT]
+        if entry := (kinds and draft.find(name, *kinds)) or draft.find(name, *others):
+            return entry
+        raise InputError(f"no concept is named {name!r}", self.path, f"line {self.line}")
+
+
+def read_table(name: str) -> Iterator[Row]:
+    path = TABLES / f"{name}.tsv"
+    lines = ["" if line.startswith("#") else line for line in path.read_text(encoding="utf-8").splitlines()]
+    header = next(number for number, line in enumerate(lines) if line)
+    reader = csv.DictReader(lines[header:], delimiter="\t", quoting=csv.QUOTE_NONE)
+    for cells in reader:
+        yield Row(path, header + reader.line_num, cells)
+
+
+def add_own_concepts(draft: Draft, outside_ids: Mapping[str, str]) -> list[tuple[Row, Entry]]:
+    """Names the concepts of the tables. `outside_ids` offers ids, by name, to those that MeSH lacks."""
+    added = []
+    for table, kind in _CONCEPT_TABLES.items():
+        alike = _kinds_like(kind)
+        for row in read_table(table):
+            name, synonyms = row["name"], row.items_of("synonyms")
+            headings = [heading for synonym in synonyms if (heading := _heading_named(draft, synonym, alike))]
+            entry = draft.find(name, *alike) or next(iter(headings), None)
+            if entry is None:
+                entry = draft.add(outside_ids.get(any_order(name)) or own_id(name), name, kind, Trust.TABLE)
+            entry.kind, entry.name = kind, name
+            for heading in headings:
+                if heading is not entry and heading.id in draft.entries:
+                    draft.merge(heading, entry)
+            for synonym in [name, *synonyms]:
+                draft.name(entry, synonym, Trust.TABLE)
+            added.append((row, entry))
+    return added
+
+
+def _heading_named(draft: Draft, name: str, kinds: tuple[Kind, ...]) -> Entry | None:
+    entry = draft.find(name, *kinds, at_least=Trust.HEADING)
+    is_heading = (
+        entry and entry.names[entry.name] is Trust.HEADING and any_order(entry.name) == any_order(name)
+    )
+    return entry if is_heading else None
+
+
+def _kinds_like(kind: Kind) -> tuple[Kind, ...]:
+    groups = [
+        CLINICAL,
+        (Kind.PROCEDURE, Kind.DEVICE, Kind.ENCOUNTER, Kind.TRAIT),
+        (Kind.DRUG, Kind.SUBSTANCE),
+    ]
+    return next(group for group in groups if kind in group)
+
+
+def place_own_concepts(draft: Draft, added: list[tuple[Row, Entry]]) -> None:
+    """Adds the tables' edges and codes, once every concept that they may refer to is there."""
+    for row, entry in added:
+        alike = _kinds_like(entry.kind)
+        entry.parents |= {row.entry(draft, name, *alike).id for name in row.items_of("parents")}
+        entry.ingredients |= {row.entry(draft, name, *alike).id for name in row.items_of("ingredients")}
+        entry.recordable |= entry.kind in (Kind.DRUG, Kind.SUBSTANCE, Kind.ENCOUNTER)
+        _add_codes(draft, row, entry.id)
+    for row in read_table("code_roles"):
+        if row["role"] not in ROLES:
+            raise InputError(f"{row['role']!r} is not a role", row.path, f"line {row.line}")
+        _add_codes(draft, row, row["role"])
+    for row in read_table("hierarchy"):
+        parent = row.entry(draft, row["parent"], *CLINICAL)
+        for name in row.items_of("concepts"):
+            entry = row.entry(draft, name, *_kinds_like(parent.kind))
+            edges = {"are": entry.parents, "are not": entry.is_not, "may be": entry.is_perhaps}
+            edges[row["relation"]].add(parent.id)
+
+
+def _add_codes(draft: Draft, row: Row, concept: str) -> None:
+    """Codes are written "icd10cm I21 I22 ?I24|snomed 22298006"."""
+    for group in row.items_of("codes"):
+        system, *codes = group.split()
+        for written in codes:
+            target = POSSIBLY + concept if written.startswith(POSSIBLY) else concept
+            pattern = written.removeprefix(POSSIBLY).replace("_", "?")
+            low, _, high = (pattern, "", "") if "[" in pattern else pattern.partition("-")
+            low, high = normal_code(system, low), normal_code(system, high or low)
+            if system not in HIERARCHICAL_SYSTEMS:
+                draft.codes.add((system, low, target, True))
+                continue
+            if "[" in low or "?" in low:
+                high = ""  # Only the pattern applies, and no range.
+            for initial in range(ord(low[0]), ord((high or low)[0]) + 1):
+                draft.code_ranges.append((system, chr(initial), low, high, target))
+
+
+def apply_courses(draft: Draft, lineage: Lineage) -> None:
+    """Gives whole subtrees their course, usual length and sex. A later row overrides an earlier."""
+    for row in read_table("courses"):
+        tops = {row.entry(draft, name, *CLINICAL).id for name in row.items_of("concepts")}
+        for entry in draft.entries.values():
+            if tops.isdisjoint(lineage.ancestors[entry.id]):
+                continue
+            if row["course"] in ("female", "male", "either"):
+                entry.sex = None if row["course"] == "either" else row["course"]
+            else:
+                entry.course = Course(row["course"])
+                entry.usual_days = int(row["usual_days"]) if row["usual_days"] else None

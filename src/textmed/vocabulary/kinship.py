@@ -1,0 +1,114 @@
+"""Decides whether a record might be what a criterion asks for, when it is not certainly so."""
+
+from functools import cache, lru_cache
+
+from textmed.vocabulary.concepts import Concept, Kind, Link, RecordKind
+from textmed.vocabulary.landmarks import NEOPLASM, VACCINE
+from textmed.vocabulary.lexicon import Lexicon, Relation
+from textmed.vocabulary.word_lists import word_list
+from textmed.vocabulary.words import normal_words, stem_set, stems
+
+_CLINICAL = {Kind.CONDITION, Kind.SYMPTOM}
+_KINDS_HELD = {
+    RecordKind.CONDITION: _CLINICAL,
+    RecordKind.FAMILY: _CLINICAL,
+    RecordKind.DRUG: {Kind.DRUG},
+    RecordKind.IMMUNIZATION: {Kind.DRUG},
+    RecordKind.ALLERGY: {Kind.DRUG, Kind.SUBSTANCE},
+    RecordKind.PROCEDURE: {Kind.PROCEDURE, Kind.DEVICE},
+    RecordKind.DEVICE: {Kind.PROCEDURE, Kind.DEVICE},
+    RecordKind.ENCOUNTER: {Kind.ENCOUNTER},
+    RecordKind.MEASUREMENT: {Kind.MEASUREMENT},
+}
+# With more descendants than this, a concept is a whole body system, and hints at none of them.
+_TOO_BROAD_TO_HINT = 1000
+# "Some named heart disease" is not possibly heart failure, but "some named asthma" may be allergic.
+_TOO_BROAD_WHEN_NARROWED = 60
+
+
+class Kinship:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._name_stems = cache(self._read_name_stems)
+        self._telling_stems = cache(self._read_telling_stems)
+        self._is_classed = cache(self._read_is_classed)
+        self._doubts = lru_cache(maxsize=100_000)(self._read_doubts)
+
+    def might_be(self, link: Link, display: str, concept_id: str) -> bool:
+        concept = self._lexicon.concept(concept_id)
+        if link.irrelevant or concept is None:
+            return False
+        if concept_id in self._doubts(link.concepts, link.possible):
+            return True
+        if link.kind is not None and concept.kind not in _KINDS_HELD[link.kind]:
+            return False
+        if link.kind is RecordKind.IMMUNIZATION and VACCINE not in self._lexicon.ancestors(concept_id):
+            return False
+        ancestors = self._lexicon.ancestors(concept_id)
+        for id in link.concepts:
+            if id in ancestors and id != concept_id and self._is_vaguer_form(link, id, concept):
+                return True
+        if concept.is_class and self._is_unclassed_drug(link):
+            return True
+        if link.concepts:
+            return bool(link.unread) and any(
+                name <= link.words and not name.isdisjoint(link.unread)
+                for name in self._name_stems(concept_id)
+            )
+        words = link.words or stems(normal_words(display))
+        return not any(map(str.isalpha, words)) or not words.isdisjoint(self._telling_stems(concept_id))
+
+    def _is_vaguer_form(self, link: Link, broader_id: str, concept: Concept) -> bool:
+        (broader,) = self._lexicon.concepts([broader_id])
+        if broader.kind is Kind.DRUG:
+            return broader.is_class and not link.narrower
+        breadth = len(self._lexicon.descendants(broader_id))
+        # Codes give a tumour's site, and criteria its histology, stage or receptors.
+        is_tumour = NEOPLASM in self._lexicon.ancestors(broader_id)
+        if not link.narrower and broader_id not in link.categories:
+            return is_tumour or breadth <= _TOO_BROAD_TO_HINT
+        if _contradict(link.words, concept.name):
+            return False
+        if is_tumour and breadth <= _TOO_BROAD_TO_HINT // 2:
+            return True
+        if broader_id not in link.categories and breadth <= _TOO_BROAD_WHEN_NARROWED:
+            return True
+        shared = link.unread & self._telling_stems(concept.id)
+        return bool(shared - stems(normal_words(broader.name)))
+
+    def _is_unclassed_drug(self, link: Link) -> bool:
+        if link.kind is RecordKind.ALLERGY and not link.concepts:
+            return False  # Most allergens that have no known name are no drugs.
+        if link.kind not in (RecordKind.DRUG, RecordKind.IMMUNIZATION, RecordKind.ALLERGY):
+            return False
+        return not link.concepts or not all(map(self._is_classed, link.concepts))
+
+    def _read_is_classed(self, id: str) -> bool:
+        lineage = self._lexicon.concepts(self._lexicon.ancestors(id))
+        return any(concept.is_class or concept.kind is not Kind.DRUG for concept in lineage)
+
+    def _read_doubts(self, certain: tuple[str, ...], possible: tuple[str, ...]) -> frozenset[str]:
+        doubtful = (self._lexicon.related(Relation.DOUBTFUL_ANCESTORS, id) for id in certain + possible)
+        return frozenset[str]().union(*doubtful, *map(self._lexicon.ancestors, possible))
+
+    def _read_name_stems(self, id: str) -> list[frozenset[str]]:
+        return [frozenset(name.split("+")) for name in self._lexicon.related(Relation.NAME_STEMS, id)]
+
+    def _read_telling_stems(self, id: str) -> frozenset[str]:
+        found = self._lexicon.related(Relation.FAMILY_STEMS, id).union(*self._name_stems(id))
+        return frozenset(word for word in found - stem_set("untelling") if len(word) > 2)
+
+
+@cache
+def _contrasts() -> list[frozenset[str]]:
+    return [stems(normal_words(entry)) for entry in word_list("contrasts")]
+
+
+@lru_cache(maxsize=10_000)
+def _contradict(record_words: frozenset[str], name: str) -> bool:
+    """Whether the two take different sides of one contrast, as "viral" and "fungal" do."""
+    name_words = stems(normal_words(name))
+    return any(
+        record_words & sides and name_words & sides and not record_words & name_words & sides
+        for sides in _contrasts()
+    )

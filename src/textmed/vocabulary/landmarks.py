@@ -1,0 +1,16 @@
+"""The few concepts that the code itself has to know."""
+
+NEOPLASM = "MESH:D009369"
+CANCER = "MONDO:0004992"
+SURGERY = "MESH:D013514"
+VACCINE = "MESH:D014612"
+
+# What a table may give in place of a concept, to say what sort of record a code is.
+IRRELEVANT = "(irrelevant)"
+HISTORY = "(history)"
+FAMILY = "(family)"
+ALLERGY = "(allergy)"
+CURRENT = "(current)"  # A treatment that goes on, though a diagnosis code records it: dialysis.
+ROLES = frozenset({IRRELEVANT, HISTORY, FAMILY, ALLERGY, CURRENT})
+# Before a concept's id in a table of codes: the code might be an instance of it.
+POSSIBLY = "?"

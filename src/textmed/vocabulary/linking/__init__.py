@@ -1,0 +1,1 @@
+"""Links the codes and displays of charts to concepts."""

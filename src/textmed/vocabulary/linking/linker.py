@@ -1,0 +1,105 @@
+"""Chooses how to read a record, from its kind and its code system."""
+
+from dataclasses import replace
+
+from textmed.vocabulary import landmarks
+from textmed.vocabulary.concepts import Link, RecordKind
+from textmed.vocabulary.lexicon import Lexicon
+from textmed.vocabulary.linking.findings import read_finding, without_frames, without_tag
+from textmed.vocabulary.linking.icd import Icd
+from textmed.vocabulary.linking.medicines import read_medicine, read_vaccine, route_of
+from textmed.vocabulary.linking.reading import Reading
+from textmed.vocabulary.linking.systems import KIND_OF_SYSTEM, normal_code, resolve_system
+from textmed.vocabulary.words import normal_words, stems
+
+
+class Linker:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._store = lexicon.store
+        self._icd = Icd(lexicon)
+
+    def link(self, kind: RecordKind | None, system: str, code: str, display: str) -> Link:
+        system, display = system.strip().lower(), " ".join(display.replace("\u200b", "").split())
+        if local := self._local_concepts(system, code):
+            return Reading(named=local, route=route_of(display)).as_link(self._lexicon, kind)
+        if system == "omop" and (own := self._store.mapped_codes("omop", code.strip())):
+            system, code, _ = own[0]
+        system = resolve_system(self._store, kind, system, code)
+        code = normal_code(system, code)
+        if system not in ("icd10cm", "icd9cm"):
+            display = display or self._store.code_name(system, code)[0]
+        text, kind_of_tag = without_tag(display)
+        kind = kind or KIND_OF_SYSTEM.get(system) or kind_of_tag
+        if kind is None:
+            return self._link_of_unstated_kind(system, code, text)
+        if kind is RecordKind.MEASUREMENT and system not in ("icd10cm", "icd9cm"):
+            return self._link_measurement(system, code, display)
+        return self._read(kind, system, code, text).as_link(self._lexicon, kind)
+
+    def _local_concepts(self, system: str, code: str) -> list[str]:
+        """The user's own table overrides everything. A code there may be listed for any system."""
+        code = code.strip()
+        for listed in (f"local:{system}", "local:") if code else ():
+            if ids := self._store.concepts_of_code(listed, normal_code(listed[6:], code), stated=True):
+                return ids
+        return []
+
+    def _read(self, kind: RecordKind | None, system: str, code: str, text: str) -> Reading:
+        if system in ("icd10cm", "icd9cm") and code:
+            return self._icd.read(system, code, text)
+        reading = Reading()
+        reading.take(self._store.concepts_of_code(system, code, stated=True), reading.named)
+        reading.take(self._store.concepts_of_ranges(system, code), reading.categories)
+        by_code = len(reading.named)
+        if kind is RecordKind.IMMUNIZATION:
+            read_vaccine(self._lexicon, text, reading)
+        elif kind is RecordKind.DRUG:
+            read_medicine(self._lexicon, text, reading)
+        elif by_code or landmarks.IRRELEVANT in reading.roles:
+            without_frames(text, reading)
+        else:
+            read_finding(self._lexicon, text, kind, reading)
+        if by_code:
+            reading.unread = frozenset()
+        elif not reading.named or reading.narrower:
+            self._add_cross_references(system, code, reading)
+        return reading
+
+    def _add_cross_references(self, system: str, code: str, reading: Reading) -> None:
+        referred = self._store.concepts_of_code(system, code, stated=False)
+        for target_system, target, _ in self._store.mapped_codes(system, code):
+            referred += self._store.concepts_of_code(target_system, target, stated=False)
+        if referred and landmarks.IRRELEVANT not in reading.roles:
+            if set(referred) - set(reading.named):
+                reading.narrower, reading.unread = False, frozenset()
+            reading.named += referred
+
+    def _link_measurement(self, system: str, code: str, display: str) -> Link:
+        # Reading the table of measurements takes longer than opening the vocabulary.
+        from textmed.vocabulary.measurements import measurement_for
+
+        if measurement := measurement_for(system, code, display):
+            return Link(RecordKind.MEASUREMENT, (measurement.id,))
+        for concept in self._lexicon.lookup(display) if len(self._store.layers) > 1 else ():
+            if concept.kind == RecordKind.MEASUREMENT.value and system != "loinc":  # A synonym of the user's.
+                return Link(RecordKind.MEASUREMENT, (concept.id,))
+        return Link(RecordKind.MEASUREMENT, words=stems(normal_words(display)))
+
+    def _link_of_unstated_kind(self, system: str, code: str, text: str) -> Link:
+        """Takes the first reading that accounts for every word, and else the first that finds anything."""
+        links = [
+            self._link_measurement(system, code, text),
+            self._read(None, system, code, text).as_link(self._lexicon, None),
+            self._read(RecordKind.DRUG, system, code, text).as_link(self._lexicon, None),
+        ]
+        measurement, finding, drug = links
+        if drug.concepts and drug.route and finding.kind is not RecordKind.ALLERGY:
+            return drug
+        if measurement.concepts:
+            return measurement
+        if finding.concepts or finding.irrelevant or finding.kind is not None:
+            return finding
+        if drug.concepts:
+            return drug
+        return replace(finding, kind=RecordKind.DRUG, route=drug.route) if drug.route else finding

@@ -1,0 +1,96 @@
+"""Reads the ingredients and the route from the display of a drug or a vaccine."""
+
+import re
+from collections.abc import Collection
+from functools import cache
+
+from textmed.vocabulary import landmarks
+from textmed.vocabulary.concepts import Kind
+from textmed.vocabulary.lexicon import Lexicon, Relation
+from textmed.vocabulary.linking.phrases import first_of_kind, leftmost_longest
+from textmed.vocabulary.linking.reading import Reading
+from textmed.vocabulary.word_lists import word_list
+from textmed.vocabulary.words import name_key, normal_words, stems, word_set
+
+# RxNorm parts the ingredients of a combination with a spaced slash.
+_NEXT_INGREDIENT = re.compile(r" / | \+ ")
+_STRENGTH_AFTER_NAME = re.compile(r"(?<=[A-Za-z]{5})(?=\d+ ?(?i:mg|mcg|g)\b)")
+_LONGEST_VACCINE_TARGET = 4
+
+
+@cache
+def _dose_forms() -> list[tuple[str, re.Pattern[str]]]:
+    routes = (entry.split("=", 1) for entry in word_list("routes"))
+    return [(route, re.compile(rf"(?i)\b(?:{forms})s?\b")) for route, forms in routes]
+
+
+def route_of(display: str) -> str | None:
+    return next((route for route, forms in _dose_forms() if forms.search(display)), None)
+
+
+def read_medicine(
+    lexicon: Lexicon, display: str, reading: Reading, kinds: Collection[Kind] = (Kind.DRUG,)
+) -> None:
+    reading.route = route_of(display)
+    words = normal_words(display)
+    reading.words |= stems(words) - stems(word_set("dose_words"))
+    if not word_set("line_care").isdisjoint(words):  # A heparin flush is no anticoagulation.
+        reading.roles.add(landmarks.IRRELEVANT)
+        return
+    found: list[str] = []
+    for part in _NEXT_INGREDIENT.split(_STRENGTH_AFTER_NAME.sub(" ", display)):
+        ingredients = _ingredients(lexicon, part, kinds)
+        found += ingredients
+        if not ingredients:
+            reading.unread |= stems(
+                w for w in normal_words(part) if w.isalpha() and w not in word_set("dose_words")
+            )
+    if not found and "vaccine" in words:
+        read_vaccine(lexicon, display, reading)
+    elif not found and not word_set("supplies").isdisjoint(words):
+        reading.roles.add(landmarks.IRRELEVANT)
+    reading.named += found + _combinations_of(lexicon, found)
+
+
+def _ingredients(lexicon: Lexicon, text: str, kinds: Collection[Kind]) -> list[str]:
+    found = leftmost_longest(lexicon, text, kinds)
+    ingredients = []
+    for position, (mention, concept) in enumerate(found):
+        # The potassium of "losartan potassium" is no supplement.
+        touches_another = any(
+            not text[left.end : right.start].strip()
+            for (left, _), (right, _) in zip(
+                found[max(position - 1, 0) :], found[max(position, 1) : position + 2], strict=False
+            )
+        )
+        is_salt = set(name_key(text[mention.start : mention.end]).split()) <= word_set("salts")
+        if not (is_salt and touches_another) and not re.match(r"(?i)[- ]free\b", text[mention.end :]):
+            ingredients.append(concept.id)
+    return ingredients
+
+
+def _combinations_of(lexicon: Lexicon, ingredients: list[str]) -> list[str]:
+    """The products that the ingredients make up, so that a criterion may name the brand."""
+    if len(set(ingredients)) < 2:
+        return []
+    present = frozenset[str]().union(*map(lexicon.ancestors, ingredients))
+    candidates = sorted({id for ingredient in ingredients for id in lexicon.descendants(ingredient)})
+    return [
+        id for id in candidates if (parts := lexicon.related(Relation.INGREDIENTS, id)) and parts <= present
+    ]
+
+
+def read_vaccine(lexicon: Lexicon, display: str, reading: Reading) -> None:
+    """Immunization records name only what they protect against: "Hep B, adult"."""
+    reading.words |= stems(normal_words(display))
+    words = re.findall(r"[^\W_]+", display)
+    for start in range(len(words)):
+        for end in range(min(start + _LONGEST_VACCINE_TARGET, len(words)), start, -1):
+            name = " ".join(words[start:end])
+            if vaccine := first_of_kind(lexicon.lookup(f"{name} vaccine"), [Kind.DRUG]):
+                reading.named.append(vaccine.id)
+                break
+    if display:
+        reading.unread = frozenset() if reading.named else reading.words
+        reading.narrower = True
+        reading.categories.append(landmarks.VACCINE)

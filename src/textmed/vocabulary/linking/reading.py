@@ -1,0 +1,69 @@
+"""What has been learnt so far about one record, from its code, its code's parents and its words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from textmed.vocabulary import landmarks
+from textmed.vocabulary.concepts import Kind, Link, RecordKind
+from textmed.vocabulary.lexicon import Lexicon, Relation
+
+_FILED_AS = {
+    Kind.CONDITION: RecordKind.CONDITION,
+    Kind.SYMPTOM: RecordKind.CONDITION,
+    Kind.DRUG: RecordKind.DRUG,
+    Kind.PROCEDURE: RecordKind.PROCEDURE,
+    Kind.DEVICE: RecordKind.DEVICE,
+    Kind.ENCOUNTER: RecordKind.ENCOUNTER,
+    Kind.MEASUREMENT: RecordKind.MEASUREMENT,
+}
+
+
+@dataclass
+class Reading:
+    named: list[str] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)
+    possible: list[str] = field(default_factory=list)
+    roles: set[str] = field(default_factory=set)
+    narrower: bool = False
+    suspected: bool = False
+    route: str | None = None
+    words: frozenset[str] = frozenset()
+    unread: frozenset[str] = frozenset()
+
+    def take(self, targets: Iterable[str], into: list[str]) -> None:
+        """Sorts what a table of codes says into roles, possibilities and certainties."""
+        for target in targets:
+            if target in landmarks.ROLES:
+                self.roles.add(target)
+            elif target.startswith(landmarks.POSSIBLY):
+                self.possible.append(target.removeprefix(landmarks.POSSIBLY))
+            else:
+                into.append(target)
+
+    def as_link(self, lexicon: Lexicon, filed_as: RecordKind | None) -> Link:
+        doubted = {id for named in self.named for id in lexicon.related(Relation.DOUBTFUL_ANCESTORS, named)}
+        ids = lexicon.most_specific(self.named + [id for id in self.categories if id not in doubted])
+        kinds = [_FILED_AS.get(concept.kind) for concept in lexicon.concepts(ids)]
+        kind = filed_as
+        if landmarks.FAMILY in self.roles:
+            kind = RecordKind.FAMILY
+        elif landmarks.ALLERGY in self.roles:
+            kind = RecordKind.ALLERGY
+        elif filed_as not in (RecordKind.FAMILY, RecordKind.ALLERGY, RecordKind.IMMUNIZATION, *kinds):
+            kind = next(filter(None, kinds), filed_as)
+        # A problem list that names an operation does not date it.
+        is_past_procedure = filed_as is RecordKind.CONDITION and kind is RecordKind.PROCEDURE
+        return Link(
+            kind,
+            ids,
+            narrower=bool(ids) and (self.narrower or not self.named),
+            history=landmarks.HISTORY in self.roles
+            or (is_past_procedure and landmarks.CURRENT not in self.roles),
+            suspected=self.suspected,
+            irrelevant=landmarks.IRRELEVANT in self.roles and not ids and not self.possible,
+            route=self.route,
+            categories=tuple(id for id in ids if id not in self.named),
+            possible=tuple(dict.fromkeys(self.possible)),
+            words=self.words,
+            unread=self.unread,
+        )
