@@ -1,0 +1,33 @@
+"""Undo the line ends, Markdown and HTML that registries and editors put around the words."""
+
+import html
+import re
+import unicodedata
+
+from textmed.trials.tildes import restore_line_breaks
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\x00]")
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
+_ESCAPE = re.compile(r"\\{1,3}([!-/:-@\[\]-`{-~])")
+_ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
+_STRONG = re.compile(r"(?<![\w\\*])(\*\*\*?|__)(?=[^\s*_])([^*\n]{1,400}?)(?<![\s\\])\1")
+# A single star is also a footnote mark and a times sign, so it must hug letters to count as emphasis.
+_EMPHASIS = re.compile(r"(?<![^\s(])([*_])(?=[^\W\d_])([^*_\n]{1,200}?)(?<![\s\\\d])\1(?![\w*])")
+_HTML_BREAK = re.compile(r"<br ?/?>|</?(?:p|ul|ol)>|</li>", re.IGNORECASE)
+_HTML_STYLE = re.compile(r"</?(?:b|i|u|em|strong)>", re.IGNORECASE)
+_SIGN_OF_TILDE_LINES = re.compile(r"(?i:criteria) ?:? ?~|~ *(?:[-*•] |\d\d?\. |(?i:exclusion))|~~")
+
+
+def plain_lines(text: str) -> list[str]:
+    """The lines of the text, with their indentation and without markup."""
+    if "~" in text and "\n" not in text.strip() and _SIGN_OF_TILDE_LINES.search(text):
+        text = restore_line_breaks(text)
+    text = re.sub(r"\r+\n", "\n", text) if "\r\r\n" in text[:2000] else text
+    if "<" in text:
+        text = _HTML_STYLE.sub("", _HTML_BREAK.sub("\n", text)).replace("<li>", "\n- ")
+    text = _EMPHASIS.sub(r"\2", _STRONG.sub(r"\2", text))
+    text = _ESCAPE.sub(r"\1", text)
+    text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text)))
+    return [line.expandtabs(4).rstrip() for line in text.splitlines()]
