@@ -13,7 +13,8 @@ CREATE TABLE patients (
     deceased BOOLEAN NOT NULL,  -- true with no date where the source gives none
     race VARCHAR,
     ethnicity VARCHAR,
-    last_record DATE
+    last_record DATE,
+    last_visit DATE             -- most visits are no facts, yet an update must remember them
 );
 
 -- Each distinct thing that the sources said, in their own words. Facts point here and not at
@@ -40,6 +41,18 @@ CREATE TABLE facts (
     value DOUBLE,
     comparator VARCHAR,         -- '<', '<=', '>' or '>=' for a result such as ">60"
     range_low DOUBLE,           -- the result's own normal range, in its unit
-    range_high DOUBLE
+    range_high DOUBLE,
+    record UBIGINT              -- with the patient, names the source record, so that a later copy replaces it
+);
+
+-- What each term meant to the vocabulary that `metadata` names: a cache, as JSON.
+CREATE TABLE links (
+    term INTEGER NOT NULL,
+    link VARCHAR NOT NULL
+);
+
+CREATE TABLE metadata (
+    key VARCHAR NOT NULL,       -- 'textmed_format' or 'linked_with'
+    value VARCHAR NOT NULL
 );
 """

@@ -1,0 +1,217 @@
+"""What each OMOP table says, as SQL over its rows. The numbers are standard concept ids."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from textmed.records.staging import EMERGENCY_VISIT, HOSPITALIZATION, VISIT
+
+MACROS = r"""
+CREATE MACRO concept_id(text) AS nullif(try_cast(text AS BIGINT), 0);
+
+-- The date is required and the datetime optional, so the date decides where they differ.
+CREATE MACRO with_time(day, moment) AS if(day IS NULL OR left(moment, 10) = left(day, 10), moment, day);
+
+CREATE MACRO source_system(text, prefix) AS CASE
+    WHEN prefix IN ('condition', 'observation') AND text ~ '(\d{3}|[A-Z]\d[\dA-Z])(\.?[\dA-Z]{1,4})?'
+        AND NOT text ~ '\d{6,}' THEN 'icd'
+    WHEN prefix = 'procedure' AND text ~ '\d\d\.?\d\d?' THEN 'icd9proc'
+    WHEN prefix = 'procedure' AND text ~ '\d{4}[\dFTU]' THEN 'cpt'
+    WHEN prefix = 'procedure' AND text ~ '[\dA-Z]{7}' AND (text ~ '0.*|.*[A-Z].*') THEN 'icd10pcs'
+    WHEN prefix = 'drug' AND text ~ '\d{11}' THEN 'ndc'
+    WHEN text ~ '\d{1,6}-\d' THEN 'loinc'
+    WHEN text ~ '\S*\d\S*' AND NOT regexp_matches(text, '[a-z]') THEN '' END;
+
+-- The best name for a row: its standard concept, its source concept, or what the source wrote.
+-- Ids from two billion up are a site's own, and an NDC says less than the concept that it maps to.
+CREATE MACRO omop_term(standard, origin, id, text, prefix) AS CASE
+    WHEN standard.id IS NOT NULL THEN {system: standard.vocabulary, code: standard.code, display: standard.name}
+    WHEN origin.id < 2000000000 OR (origin.id IS NOT NULL AND id IS NULL)
+        THEN {system: origin.vocabulary, code: origin.code, display: origin.name}
+    WHEN origin.id IS NOT NULL THEN {system: 'omop', code: id::VARCHAR, display: origin.name}
+    WHEN source_system(text, prefix) IS NULL THEN {system: 'omop', code: id::VARCHAR, display: text}
+    WHEN source_system(text, prefix) = 'ndc' AND id IS NOT NULL
+        THEN {system: 'omop', code: id::VARCHAR, display: NULL}
+    ELSE {system: source_system(text, prefix), code: text, display: NULL} END;
+"""
+
+# The birth datetime is not read: where only the year is known, ETLs fill it with an invented day.
+PERSONS = """
+SELECT patient AS id,
+    concat(year, '-' || lpad(month::VARCHAR, 2, '0') || coalesce('-' || lpad(day::VARCHAR, 2, '0'), '')) AS born,
+    CASE concept_id(gender_concept_id) WHEN 8507 THEN 'male' WHEN 8532 THEN 'female'
+        ELSE gender_source_value END AS sex,
+    CASE concept_id(race_concept_id) WHEN 8527 THEN 'white' WHEN 8516 THEN 'black' WHEN 8515 THEN 'asian'
+        WHEN 8657 THEN 'american indian' WHEN 8557 THEN 'pacific islander' ELSE race_source_value END AS race,
+    CASE concept_id(ethnicity_concept_id) WHEN 38003563 THEN 'hispanic' WHEN 38003564 THEN 'not hispanic'
+        ELSE ethnicity_source_value END AS ethnicity
+FROM (
+    SELECT *, concept_id(year_of_birth) AS year, concept_id(month_of_birth) AS month,
+        concept_id(day_of_birth) AS day
+    FROM source_rows
+)
+"""
+
+DEATHS = "SELECT patient AS id, died, true AS deceased FROM source_rows"
+
+
+@dataclass(frozen=True, slots=True)
+class EventTable:
+    prefix: str  # Of its concept and source columns.
+    began: str  # The stems of its date columns.
+    ended: str
+    facts: Mapping[str, str]
+    columns: tuple[str, ...] = ()  # Further ones that `facts` reads.
+    joins: str = ""
+
+
+# Inpatient visit, emergency room and inpatient visit, inpatient hospital, intensive care.
+_IS_INPATIENT = "concept_id(concept) IN (9201, 262, 8717, 32037)"
+_IS_EMERGENCY = "concept_id(concept) IN (9203, 8870)"
+
+_STATUS_WORDS = "lower(concat_ws(' ', status.name, condition_status_source_value, stop_reason))"
+_IS_PROBLEM_LIST = "concept_id(type) IN (32840, 38000245)"
+_IS_BILLED = "concept_id(type) IN (32810, 32821, 32019)"  # Claim, EHR billing record and diagnosis.
+# Most ETLs copy the visit's end, or the start, into the end date. Only a later one can be a recovery.
+_HAS_RESOLVED = f"""(concept_id(condition_status_concept_id) = 32906
+    OR regexp_matches({_STATUS_WORDS}, '\\bresolved')
+    OR (final_day(ended) > final_day(began)
+        AND ({_IS_PROBLEM_LIST} OR (final_day(ended) > visit_end + 1 AND {_IS_BILLED} IS NOT TRUE))))"""
+
+# The end date is required, so ETLs repeat the start where a prescription has none. A dose that was
+# given (32818, 38000179, 38000180) does end on its day.
+_HAS_NO_REAL_END = """(ended = began AND final_moment(began) = first_day(began) AND verbatim_end_date IS NULL
+    AND concept_id(days_supply) IS NULL AND coalesce(concept_id(type), 0) NOT IN (32818, 38000179, 38000180))"""
+_IS_VACCINE = "term.system = 'CVX'"
+
+_RESULT_COLUMNS = (
+    "value_as_number", "value_as_concept_id", "value_source_value", "unit_concept_id", "unit_source_value",
+)  # fmt: skip
+_RESULT_JOINS = """LEFT JOIN omop_concepts AS answer ON answer.id = concept_id(value_as_concept_id)
+    LEFT JOIN omop_concepts AS measure ON measure.id = concept_id(unit_concept_id)"""
+# For an export that comes without its CONCEPT table.
+_COMMON_UNITS = {
+    8554: "%", 8840: "mg/dL", 8713: "g/dL", 8753: "mmol/L", 8749: "umol/L", 8645: "U/L", 8876: "mm[Hg]",
+    9529: "kg", 8582: "cm", 9531: "kg/m2", 8845: "pg/mL", 8842: "ng/mL", 8848: "10*3/uL",
+}  # fmt: skip
+_UNIT = f"""coalesce(if(measure.vocabulary = 'UCUM', measure.code, NULL), unit_source_value,
+    CASE concept_id(unit_concept_id) {" ".join(f"WHEN {id_} THEN '{unit}'" for id_, unit in _COMMON_UNITS.items())} END)"""
+_ANSWER = """coalesce(answer.name, CASE concept_id(value_as_concept_id)
+    WHEN 9191 THEN 'Positive' WHEN 45884084 THEN 'Positive' WHEN 9189 THEN 'Negative'
+    WHEN 45878583 THEN 'Negative' END)"""
+
+# Some observations only say how their value concept bears on the patient.
+_ROLE = """CASE
+    WHEN concept_id(concept) IN (4167217, 4210989) OR standard.name ILIKE 'family history%' THEN 'family'
+    WHEN concept_id(concept) IN (439224, 43530807) OR regexp_matches(standard.name, '(?i)^(drug )?allergy')
+        THEN 'allergy'
+    WHEN concept_id(concept) IN (1340204, 4214956, 4215685) THEN 'history' END"""
+_IS_ABOUT_ANSWER = f"""({_ROLE} IS NOT NULL AND answer.domain IS DISTINCT FROM 'Meas Value'
+    AND answer.id IS NOT NULL AND answer.class IS DISTINCT FROM 'Qualifier Value')"""
+_STATED = f"coalesce({_ANSWER}, value_as_string, value_source_value)"
+# An ETL that files allergens as bare substances does not say so: it is likely, but not proven.
+_IS_BARE_SUBSTANCE = f"""(standard.class IN ('Substance', 'Organism', 'Ingredient')
+    AND coalesce({_STATED}, value_as_number) IS NULL)"""
+_OBSERVATION_KIND = f"""CASE
+    WHEN {_ROLE} = 'history' THEN
+        if(answer.domain IN ('Procedure', 'Drug', 'Device'), lower(answer.domain), 'condition')
+    WHEN {_ROLE} IS NOT NULL THEN {_ROLE}
+    WHEN {_IS_BARE_SUBSTANCE} THEN 'allergy'
+    WHEN coalesce({_STATED}, value_as_number) IS NOT NULL OR lower(term.system) = 'loinc' THEN 'measurement'
+    ELSE 'condition' END"""
+
+EVENT_TABLES = {
+    "visit_occurrence": EventTable(
+        "visit",
+        "visit_start",
+        "visit_end",
+        {
+            "kind": f"if({_IS_INPATIENT} OR {_IS_EMERGENCY}, 'encounter', '{VISIT}')",
+            "code": "NULL",
+            "display": f"if({_IS_INPATIENT}, '{HOSPITALIZATION}', '{EMERGENCY_VISIT}')",
+            "stop": "final_day(ended)",
+        },
+    ),
+    "condition_occurrence": EventTable(
+        "condition",
+        "condition_start",
+        "condition_end",
+        {
+            "kind": "'condition'",
+            "earliest_start": "NULL",  # The CDM defines this date as the day of recording.
+            "stop": f"if({_HAS_RESOLVED}, final_day(ended), NULL)",
+            "ongoing": f"if({_HAS_RESOLVED}, false, NULL)",
+            "provisional": f"""concept_id(condition_status_concept_id) = 32899 OR regexp_matches({_STATUS_WORDS},
+                'preliminary|provisional|suspected|possible|differential|rule.out')""",
+            "skipped": f"if(regexp_matches({_STATUS_WORDS}, 'ruled.out|refuted|in.error'), 'refuted', NULL)",
+        },
+        (
+            "visit_occurrence_id",
+            "condition_status_concept_id",
+            "condition_status_source_value",
+            "stop_reason",
+        ),
+        """LEFT JOIN omop_visits ON visit = try_cast(visit_occurrence_id AS BIGINT)
+        LEFT JOIN omop_concepts AS status ON status.id = concept_id(condition_status_concept_id)""",
+    ),
+    "drug_exposure": EventTable(
+        "drug",
+        "drug_exposure_start",
+        "drug_exposure_end",
+        {
+            "kind": f"if({_IS_VACCINE}, 'immunization', 'drug')",
+            "stop": f"""CASE WHEN {_IS_VACCINE} OR {_HAS_NO_REAL_END} THEN NULL ELSE coalesce(final_day(ended),
+                final_day(began) + try_cast(concept_id(days_supply) AS USMALLINT)::INTEGER) END""",
+        },
+        ("verbatim_end_date", "days_supply"),
+    ),
+    "procedure_occurrence": EventTable(
+        "procedure",
+        "procedure",
+        "procedure_end",
+        {"kind": "'procedure'", "stop": "stop_if_later(first_day(began), final_day(ended))"},
+    ),
+    "device_exposure": EventTable(
+        "device",
+        "device_exposure_start",
+        "device_exposure_end",
+        {"kind": "'device'", "stop": "final_day(ended)"},
+    ),
+    "measurement": EventTable(
+        "measurement",
+        "measurement",
+        "measurement_end",
+        {
+            "kind": "'measurement'",
+            "value": "finite(value_as_number)",
+            "result": f"if(finite(value_as_number) IS NULL, coalesce({_ANSWER}, value_source_value), NULL)",
+            # Many ETLs leave the operator out, and keep ">60" only as the source value.
+            "comparator": """CASE concept_id(operator_concept_id) WHEN 4171756 THEN '<' WHEN 4171754 THEN '<='
+                WHEN 4172704 THEN '>' WHEN 4171755 THEN '>='
+                ELSE nullif(regexp_extract(value_source_value, '^[<>]=?'), '') END""",
+            "unit": _UNIT,
+            "range_low": "finite(range_low)",
+            "range_high": "finite(range_high)",
+        },
+        (*_RESULT_COLUMNS, "operator_concept_id", "range_low", "range_high"),
+        _RESULT_JOINS,
+    ),
+    "observation": EventTable(
+        "observation",
+        "observation",
+        "observation_end",
+        {
+            "kind": _OBSERVATION_KIND,
+            "system": f"if({_IS_ABOUT_ANSWER}, answer.vocabulary, term.system)",
+            "code": f"if({_IS_ABOUT_ANSWER}, answer.code, term.code)",
+            "display": f"if({_IS_ABOUT_ANSWER}, answer.name, term.display)",
+            "earliest_start": f"if({_OBSERVATION_KIND} = 'measurement', first_day(began), NULL)",
+            "ongoing": f"if({_ROLE} = 'history', false, NULL)",
+            "provisional": _IS_BARE_SUBSTANCE,
+            "value": "finite(value_as_number)",
+            "result": f"if(finite(value_as_number) IS NULL, {_STATED}, NULL)",
+            "unit": _UNIT,
+        },
+        (*_RESULT_COLUMNS, "value_as_string"),
+        _RESULT_JOINS,
+    ),
+}
