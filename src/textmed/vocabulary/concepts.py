@@ -82,5 +82,5 @@ class Link:
     # The fields below serve Vocabulary.might_be.
     categories: tuple[str, ...] = ()  # Those of the concepts that only say where the code is filed.
     possible: tuple[str, ...] = ()  # It may be an instance of these: "angina or infarction".
-    words: frozenset[str] = frozenset()  # The stems of its display, or of its code's name.
+    words: frozenset[str] = frozenset()  # The words of its display, or of its code's name, normalised.
     unread: frozenset[str] = frozenset()  # Those of the words that no concept accounts for.

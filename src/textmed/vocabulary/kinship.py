@@ -6,7 +6,7 @@ from textmed.vocabulary.concepts import Concept, Kind, Link, RecordKind
 from textmed.vocabulary.landmarks import NEOPLASM, VACCINE
 from textmed.vocabulary.lexicon import Lexicon, Relation
 from textmed.vocabulary.word_lists import word_list
-from textmed.vocabulary.words import normal_words, stem_set, stems
+from textmed.vocabulary.words import content_words, normal_words, stem_set, stems, stems_of, word_set
 
 _CLINICAL = {Kind.CONDITION, Kind.SYMPTOM}
 _KINDS_HELD = {
@@ -29,7 +29,7 @@ _TOO_BROAD_WHEN_NARROWED = 60
 class Kinship:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._name_stems = cache(self._read_name_stems)
+        self._name_words = cache(self._read_name_words)
         self._telling_stems = cache(self._read_telling_stems)
         self._is_classed = cache(self._read_is_classed)
         self._doubts = lru_cache(maxsize=100_000)(self._read_doubts)
@@ -50,13 +50,20 @@ class Kinship:
                 return True
         if concept.is_class and self._is_unclassed_drug(link):
             return True
+        words = link.words or content_words(normal_words(display))
         if link.concepts:
-            return bool(link.unread) and any(
-                name <= link.words and not name.isdisjoint(link.unread)
-                for name in self._name_stems(concept_id)
-            )
-        words = link.words or stems(normal_words(display))
-        return not any(map(str.isalpha, words)) or not words.isdisjoint(self._telling_stems(concept_id))
+            return self._is_named_in(link, words, concept)
+        telling = stems_of(words)
+        return not any(map(str.isalpha, telling)) or not telling.isdisjoint(self._telling_stems(concept_id))
+
+    def _is_named_in(self, link: Link, words: frozenset[str], concept: Concept) -> bool:
+        """The hierarchy may lack an edge that the words show: a "peritonsillar abscess" is an abscess."""
+        for name, essential in self._name_words(concept.id):
+            is_in_unread = essential <= words and not essential.isdisjoint(link.unread)
+            if is_in_unread or (name <= words and concept.kind is not Kind.DRUG):
+                denied = (self._lexicon.related(Relation.DENIED_ANCESTORS, id) for id in link.concepts)
+                return not any(concept.id in ids for ids in denied) and ("non" in name or "non" not in words)
+        return False
 
     def _is_vaguer_form(self, link: Link, broader_id: str, concept: Concept) -> bool:
         (broader,) = self._lexicon.concepts([broader_id])
@@ -73,7 +80,7 @@ class Kinship:
             return True
         if broader_id not in link.categories and breadth <= _TOO_BROAD_WHEN_NARROWED:
             return True
-        shared = link.unread & self._telling_stems(concept.id)
+        shared = stems_of(link.unread) & self._telling_stems(concept.id)
         return bool(shared - stems(normal_words(broader.name)))
 
     def _is_unclassed_drug(self, link: Link) -> bool:
@@ -81,7 +88,7 @@ class Kinship:
             return False  # Most allergens that have no known name are no drugs.
         if link.kind not in (RecordKind.DRUG, RecordKind.IMMUNIZATION, RecordKind.ALLERGY):
             return False
-        return not link.concepts or not all(map(self._is_classed, link.concepts))
+        return not link.concepts or bool(link.unread) or not all(map(self._is_classed, link.concepts))
 
     def _read_is_classed(self, id: str) -> bool:
         lineage = self._lexicon.concepts(self._lexicon.ancestors(id))
@@ -91,23 +98,26 @@ class Kinship:
         doubtful = (self._lexicon.related(Relation.DOUBTFUL_ANCESTORS, id) for id in certain + possible)
         return frozenset[str]().union(*doubtful, *map(self._lexicon.ancestors, possible))
 
-    def _read_name_stems(self, id: str) -> list[frozenset[str]]:
-        return [frozenset(name.split("+")) for name in self._lexicon.related(Relation.NAME_STEMS, id)]
+    def _read_name_words(self, id: str) -> list[tuple[frozenset[str], frozenset[str]]]:
+        """Each name's words, and those that are left without the likes of "disease"."""
+        names = [frozenset(name.split("+")) for name in self._lexicon.related(Relation.NAME_WORDS, id)]
+        return [(name, name - word_set("empty")) for name in names]
 
     def _read_telling_stems(self, id: str) -> frozenset[str]:
-        found = self._lexicon.related(Relation.FAMILY_STEMS, id).union(*self._name_stems(id))
+        own = (stems(name) for name, _ in self._name_words(id))
+        found = self._lexicon.related(Relation.FAMILY_STEMS, id).union(*own)
         return frozenset(word for word in found - stem_set("untelling") if len(word) > 2)
 
 
 @cache
 def _contrasts() -> list[frozenset[str]]:
-    return [stems(normal_words(entry)) for entry in word_list("contrasts")]
+    return [frozenset(normal_words(entry)) for entry in word_list("contrasts")]
 
 
 @lru_cache(maxsize=10_000)
 def _contradict(record_words: frozenset[str], name: str) -> bool:
     """Whether the two take different sides of one contrast, as "viral" and "fungal" do."""
-    name_words = stems(normal_words(name))
+    name_words = frozenset(normal_words(name))
     return any(
         record_words & sides and name_words & sides and not record_words & name_words & sides
         for sides in _contrasts()

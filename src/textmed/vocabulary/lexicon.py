@@ -20,7 +20,8 @@ class Relation(StrEnum):
     DESCENDANTS = "d"
     DOUBTFUL_ANCESTORS = "m"  # Where a clinician would hesitate.
     INGREDIENTS = "i"  # Of a combination product.
-    NAME_STEMS = "n"  # One entry for each name, its stems joined by "+".
+    DENIED_ANCESTORS = "x"  # What its name suggests and it is not: portal hypertension, hypertension.
+    NAME_WORDS = "n"  # One entry for each name, its words joined by "+".
     FAMILY_STEMS = "f"  # Stems that recur in the names of the descendants.
 
 
@@ -114,7 +115,7 @@ class Lexicon:
             node = root
             for following in key.split()[1:]:
                 node = node.setdefault(following, {})
-            node.setdefault(_NAME_ENDS, (ids.split(), cased) if ids else None)
+            node.setdefault(_NAME_ENDS, (ids.split(), cased))
         return root
 
 

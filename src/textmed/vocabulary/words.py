@@ -77,7 +77,7 @@ def name_key(name: str) -> str:
 
 def unordered_key(words: Iterable[str]) -> str:
     """Equal for "Neoplasms, Malignant, of the Lung" and "lung cancer"."""
-    kept = set(words) - _UNORDERED_FILLER
+    kept = content_words(words)
     if "malignant" in kept and kept & {"neoplasm", "cancer"}:
         kept = kept - {"malignant", "neoplasm"} | {"cancer"}
     return " ".join(sorted(kept))
@@ -89,8 +89,17 @@ def word_set(name: str) -> frozenset[str]:
     return frozenset(name_key(entry) for entry in word_list(name))
 
 
+def content_words(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(words) - _UNORDERED_FILLER
+
+
 def stem(word: str) -> str:
     return word[:7]
+
+
+@lru_cache(maxsize=50_000)
+def stems_of(words: frozenset[str]) -> frozenset[str]:
+    return stems(words)
 
 
 def stems(words: Iterable[str]) -> frozenset[str]:

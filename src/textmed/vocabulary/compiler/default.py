@@ -11,7 +11,7 @@ from textmed.vocabulary.compiler.drugs import Pharmacy, apply_drug_courses
 from textmed.vocabulary.compiler.hierarchy import trace_lineage
 from textmed.vocabulary.compiler.icd import add_icd
 from textmed.vocabulary.compiler.mesh import add_mesh, read_bundled
-from textmed.vocabulary.compiler.writer import mark_recordable, save_layer, write_layer
+from textmed.vocabulary.compiler.writer import mark_recordable, new_layer, save_layer, write_layer
 from textmed.vocabulary.concepts import Kind, RecordKind
 from textmed.vocabulary.measurements import all_measurements
 from textmed.vocabulary.store import DEFAULT_PATH, Store, open_layer
@@ -34,9 +34,10 @@ def compile_default(path: Path = DEFAULT_PATH) -> None:
     lineage = trace_lineage(draft)
     tables.apply_courses(draft, lineage)
     apply_drug_courses(draft, lineage.ancestors)
-    layer = write_layer(draft, lineage, fingerprint)
-    mark_recordable(layer, lineage, _reached_by_icd(Vocabulary(Store([layer])), draft))
-    save_layer(layer, path)
+    with closing(new_layer()) as layer:
+        write_layer(layer, draft, lineage, fingerprint)
+        mark_recordable(layer, lineage, _reached_by_icd(Vocabulary(Store([layer])), draft))
+        save_layer(layer, path)
 
 
 def sources_fingerprint() -> str:
@@ -63,6 +64,7 @@ def _draft_concepts() -> Draft:
     tables.place_own_concepts(draft, own_concepts)
     for measurement in all_measurements():
         entry = draft.add(measurement.id, measurement.name, Kind.MEASUREMENT, Trust.MEASUREMENT)
+        entry.mesh = measurement.mesh
         entry.name, entry.kind, entry.recordable = measurement.name, Kind.MEASUREMENT, True
         for synonym in measurement.synonyms:
             draft.name(entry, synonym, Trust.MEASUREMENT)

@@ -25,7 +25,7 @@ class Entry:
     kind: Kind
     names: dict[str, Trust] = field(default_factory=dict)
     parents: set[str] = field(default_factory=set)
-    # Another ontology's view of a MeSH heading: it yields no ancestor that is a MeSH heading too.
+    # Another ontology's view of a placed concept: it yields no ancestor that is placed too.
     foreign_parents: set[str] = field(default_factory=set)
     is_not: set[str] = field(default_factory=set)
     is_perhaps: set[str] = field(default_factory=set)
@@ -37,11 +37,15 @@ class Entry:
     mesh: str | None = None
     recordable: bool = False
 
+    @property
+    def is_placed(self) -> bool:
+        """Whether MeSH or the project's tables say where it belongs."""
+        return self.id.startswith("MESH:D") or self.names.get(self.name) is Trust.TABLE
+
 
 class Draft:
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}
-        self.barred_names: set[str] = set()
         self.codes: set[tuple[str, str, str, bool]] = set()
         self.code_ranges: list[tuple[str, str, str, str, str]] = []
         self.code_names: dict[tuple[str, str], tuple[str, str]] = {}

@@ -11,7 +11,7 @@ from textmed.vocabulary.compiler.mesh import MeshRecord, read_bundled
 from textmed.vocabulary.compiler.tables import read_table
 from textmed.vocabulary.compiler.wheels import DRUG_NAMES
 from textmed.vocabulary.concepts import Course, Kind
-from textmed.vocabulary.words import name_key, word_set
+from textmed.vocabulary.words import normal_words, word_set
 
 _SIMPLE_NAME = re.compile(r"[A-Za-z][A-Za-z'-]{3,}(?: [A-Za-z0-9'-]+){0,3}")
 _PATIENT_LEAFLETS = {"medline_plus_id", "nhs_url"}
@@ -62,23 +62,30 @@ class Pharmacy:
         for variant, canonicals in dictionary["drug_variant_to_canonical"].items():
             if len(set(canonicals)) == 1 and len(variant) > 4 and _SIMPLE_NAME.fullmatch(variant):
                 variants[canonicals[0]].append(variant)
-        for name, facts in sorted(dictionary["drug_canonical_to_data"].items()):
-            entry = self._draft.find(name, Kind.DRUG, at_least=Trust.HEADING) or self._as_salt(name)
+        by_length = sorted(
+            dictionary["drug_canonical_to_data"].items(), key=lambda item: (len(item[0]), item[0])
+        )
+        for name, facts in by_length:
+            # Of several words, only a salt or a form is safe: "myeloid growth factor" is given as filgrastim.
+            others = [other for other in variants[name] if " " not in other or name.split()[0] in other]
+            entry = self._draft.find(name, Kind.DRUG, at_least=Trust.HEADING) or self._base_ingredient(name)
             if entry is None and self._is_medicine(name, facts):
-                known = (
-                    self._draft.find(variant, Kind.DRUG, at_least=Trust.TABLE) for variant in variants[name]
-                )
-                entry = next((e for e in known if e and not e.is_class), None) or self.ingredient(
-                    name, Trust.ENTRY_TERM
-                )
+                known = (self._draft.find(other, Kind.DRUG, at_least=Trust.TABLE) for other in others)
+                same = next((other for other in known if other and not other.is_class), None)
+                entry = same or self.ingredient(name, Trust.ENTRY_TERM)
+                self._draft.name(entry, name, Trust.SYNONYM)
             if entry and not entry.is_class:
-                for variant in [name, *variants[name]]:
-                    self._draft.name(entry, variant, Trust.SYNONYM)
+                for other in others:
+                    if word_set("dose_words").isdisjoint(normal_words(other)):
+                        self._draft.name(entry, other, Trust.SYNONYM)
 
-    def _as_salt(self, name: str) -> Entry | None:
-        base, *rest = name_key(name).split() or [""]
-        is_salt = rest and set(rest) <= word_set("salts")
-        return self._draft.find(base, Kind.DRUG) if is_salt and base not in word_set("salts") else None
+    def _base_ingredient(self, name: str) -> Entry | None:
+        """Lidocaine, for "lidocaine hydrochloride" and "lidocaine patch"."""
+        words = normal_words(name)
+        base = [
+            word for word in words if word not in word_set("salts") and word not in word_set("dose_words")
+        ]
+        return self._draft.find(" ".join(base), Kind.DRUG) if base and base != words else None
 
     def _is_medicine(self, name: str, facts: dict[str, Any]) -> bool:
         """The dictionary also holds foods, reagents and every protein of MeSH."""

@@ -1,7 +1,7 @@
 """Works out each concept's ancestors from the edges of a draft and the overrides on them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from textmed.vocabulary.compiler.draft import Draft
 from textmed.vocabulary.lexicon import Lexicon, Relation
@@ -9,48 +9,68 @@ from textmed.vocabulary.lexicon import Lexicon, Relation
 
 @dataclass(frozen=True)
 class Lineage:
-    ancestors: dict[str, frozenset[str]]  # Each includes the concept itself.
-    doubtful: dict[str, frozenset[str]]
+    ancestors: dict[str, frozenset[str]] = field(default_factory=dict)  # Each includes the concept itself.
+    doubtful: dict[str, frozenset[str]] = field(default_factory=dict)
+    denied: dict[str, frozenset[str]] = field(default_factory=dict)
 
 
 def trace_lineage(draft: Draft, below: Lexicon | None = None) -> Lineage:
     """`below` is the compiled vocabulary that the draft adds to."""
-    ancestors: dict[str, frozenset[str]] = {}
-    doubtful: dict[str, frozenset[str]] = {}
-    open_path: set[str] = set()
+    tracer = _Tracer(draft, below)
+    tracer.visit_all(draft.entries)
+    return tracer.lineage
 
-    def visit_all(ids: Iterable[str]) -> list[str]:
+
+class _Tracer:
+    def __init__(self, draft: Draft, below: Lexicon | None) -> None:
+        self.lineage = Lineage()
+        self._draft = draft
+        self._below = below
+        self._open_path: set[str] = set()
+
+    def visit_all(self, ids: Iterable[str]) -> list[str]:
         # Two ontologies that nest a pair in opposite ways make a cycle: the edge that closes it is dropped.
-        current = sorted({draft.current_id(id) for id in ids} - open_path)
+        current = sorted(self._current(ids) - self._open_path)
         for id in current:
-            visit(id)
+            if id not in self.lineage.ancestors:
+                self._visit(id)
         return current
 
-    def visit(id: str) -> None:
-        if id in ancestors:
-            return
-        certain = set(below.ancestors(id)) if below else {id}
-        perhaps = set(below.related(Relation.DOUBTFUL_ANCESTORS, id)) if below else set()
-        if entry := draft.entries.get(id):
-            open_path.add(id)
-            for parent in visit_all(entry.parents | entry.ingredients):
-                certain |= ancestors[parent]
-                perhaps |= doubtful[parent]
-            for parent in visit_all(entry.foreign_parents):
-                certain |= {other for other in ancestors[parent] if not other.startswith("MESH:D")}
-            open_path.remove(id)
-            for denied in map(draft.current_id, entry.is_not):
-                certain -= _at_or_below(denied, certain - {id})
-                perhaps -= _at_or_below(denied, perhaps)
-            for doubted in map(draft.current_id, entry.is_perhaps):
-                demoted = _at_or_below(doubted, certain - {id})
+    def _visit(self, id: str) -> None:
+        lineage = self.lineage
+        certain = {id} | self._known(Relation.ANCESTORS, id)
+        doubtful = self._known(Relation.DOUBTFUL_ANCESTORS, id)
+        denied = self._known(Relation.DENIED_ANCESTORS, id)
+        if entry := self._draft.entries.get(id):
+            self._open_path.add(id)
+            for parent in self.visit_all(entry.parents | entry.ingredients):
+                certain |= lineage.ancestors[parent]
+                doubtful |= lineage.doubtful[parent]
+                denied |= lineage.denied[parent]
+            for parent in self.visit_all(entry.foreign_parents):
+                certain |= {other for other in lineage.ancestors[parent] if not self._is_placed(other)}
+            self._open_path.remove(id)
+            for top in self._current(entry.is_perhaps):
+                demoted = self._at_or_below(top, certain - {id})
                 certain -= demoted
-                perhaps |= demoted | {doubted}
-        ancestors[id] = frozenset(certain)
-        doubtful[id] = frozenset(perhaps - certain)
+                doubtful |= demoted | {top}
+            for top in self._current(entry.is_not):
+                removed = self._at_or_below(top, (certain | doubtful) - {id})
+                certain -= removed
+                doubtful -= removed
+                denied |= removed | {top}
+        lineage.ancestors[id] = frozenset(certain)
+        lineage.doubtful[id] = frozenset(doubtful - certain)
+        lineage.denied[id] = frozenset(denied - certain - doubtful)
 
-    def _at_or_below(top: str, ids: set[str]) -> set[str]:
-        return {id for id in ids if id == top or top in ancestors.get(id, ())}
+    def _current(self, ids: Iterable[str]) -> set[str]:
+        return {self._draft.current_id(id) for id in ids}
 
-    visit_all(draft.entries)
-    return Lineage(ancestors, doubtful)
+    def _known(self, relation: Relation, id: str) -> set[str]:
+        return set(self._below.related(relation, id)) if self._below else set()
+
+    def _is_placed(self, id: str) -> bool:
+        return self._draft.entries[id].is_placed
+
+    def _at_or_below(self, top: str, ids: set[str]) -> set[str]:
+        return {id for id in ids if id == top or top in self.lineage.ancestors.get(id, ())}

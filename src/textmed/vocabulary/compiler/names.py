@@ -85,7 +85,7 @@ def name_rows(
         for name, trust in entry.names.items():
             for position, key in enumerate(spellings(name)):
                 cased = _only_spelling(name, key)
-                if not key or key in draft.barred_names:
+                if not key:
                     continue
                 if trust > Trust.TABLE and (key in unsafe or not is_plain_name(name)):
                     continue

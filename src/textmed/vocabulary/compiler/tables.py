@@ -14,6 +14,9 @@ from textmed.vocabulary.linking.systems import HIERARCHICAL_SYSTEMS, normal_code
 from textmed.vocabulary.word_lists import TABLES
 
 CLINICAL = (Kind.CONDITION, Kind.SYMPTOM)
+# Before a name that MeSH lists under another heading: it is a concept of its own.
+_APART = "+"
+_USUAL_DAYS_OF_PROCEDURE = 30
 _CONCEPT_TABLES = {
     "conditions": Kind.CONDITION,
     "cancers": Kind.CONDITION,
@@ -57,26 +60,35 @@ def read_table(name: str) -> Iterator[Row]:
 
 def add_own_concepts(draft: Draft, outside_ids: Mapping[str, str]) -> list[tuple[Row, Entry]]:
     """Names the concepts of the tables. `outside_ids` offers ids, by name, to those that MeSH lacks."""
-    added = []
+    added: dict[str, tuple[Row, Entry]] = {}
     for table, kind in _CONCEPT_TABLES.items():
-        alike = _kinds_like(kind)
         for row in read_table(table):
-            name, synonyms = row["name"], row.items_of("synonyms")
-            headings = [heading for synonym in synonyms if (heading := _heading_named(draft, synonym, alike))]
-            entry = draft.find(name, *alike) or next(iter(headings), None)
-            if entry is None:
-                entry = draft.add(outside_ids.get(any_order(name)) or own_id(name), name, kind, Trust.TABLE)
-            entry.kind, entry.name = kind, name
-            for heading in headings:
-                if heading is not entry and heading.id in draft.entries:
-                    draft.merge(heading, entry)
-            for synonym in [name, *synonyms]:
-                draft.name(entry, synonym, Trust.TABLE)
-            added.append((row, entry))
-    return added
+            entry = _add_own_concept(draft, row, kind, outside_ids)
+            if entry.id in added:
+                cause = f"{row['name']!r} is the same concept as {added[entry.id][0]['name']!r}"
+                raise InputError(cause, row.path, f"line {row.line}")
+            added[entry.id] = (row, entry)
+    return list(added.values())
+
+
+def _add_own_concept(draft: Draft, row: Row, kind: Kind, outside_ids: Mapping[str, str]) -> Entry:
+    name, synonyms, alike = row["name"].removeprefix(_APART), row.items_of("synonyms"), kinds_like(kind)
+    headings = [heading for synonym in synonyms if (heading := _heading_named(draft, synonym, alike))]
+    entry = None if row["name"].startswith(_APART) else draft.find(name, *alike) or next(iter(headings), None)
+    entry = entry or draft.add(outside_ids.get(any_order(name)) or own_id(name), name, kind, Trust.TABLE)
+    entry.kind, entry.name = kind, name
+    for heading in headings:
+        if heading is not entry and heading.id in draft.entries:
+            draft.merge(heading, entry)
+    for synonym in [name, *synonyms]:
+        if not synonym.startswith("MESH:"):
+            draft.name(entry, synonym, Trust.TABLE)
+    return entry
 
 
 def _heading_named(draft: Draft, name: str, kinds: tuple[Kind, ...]) -> Entry | None:
+    if name.startswith("MESH:"):
+        return draft.entries[name]
     entry = draft.find(name, *kinds, at_least=Trust.HEADING)
     is_heading = (
         entry and entry.names[entry.name] is Trust.HEADING and any_order(entry.name) == any_order(name)
@@ -84,19 +96,20 @@ def _heading_named(draft: Draft, name: str, kinds: tuple[Kind, ...]) -> Entry | 
     return entry if is_heading else None
 
 
-def _kinds_like(kind: Kind) -> tuple[Kind, ...]:
+def kinds_like(kind: Kind) -> tuple[Kind, ...]:
+    """The kinds among which one name means one concept."""
     groups = [
         CLINICAL,
         (Kind.PROCEDURE, Kind.DEVICE, Kind.ENCOUNTER, Kind.TRAIT),
         (Kind.DRUG, Kind.SUBSTANCE),
     ]
-    return next(group for group in groups if kind in group)
+    return next((group for group in groups if kind in group), (kind,))
 
 
 def place_own_concepts(draft: Draft, added: list[tuple[Row, Entry]]) -> None:
     """Adds the tables' edges and codes, once every concept that they may refer to is there."""
     for row, entry in added:
-        alike = _kinds_like(entry.kind)
+        alike = kinds_like(entry.kind)
         entry.parents |= {row.entry(draft, name, *alike).id for name in row.items_of("parents")}
         entry.ingredients |= {row.entry(draft, name, *alike).id for name in row.items_of("ingredients")}
         entry.recordable |= entry.kind in (Kind.DRUG, Kind.SUBSTANCE, Kind.ENCOUNTER)
@@ -108,7 +121,7 @@ def place_own_concepts(draft: Draft, added: list[tuple[Row, Entry]]) -> None:
     for row in read_table("hierarchy"):
         parent = row.entry(draft, row["parent"], *CLINICAL)
         for name in row.items_of("concepts"):
-            entry = row.entry(draft, name, *_kinds_like(parent.kind))
+            entry = row.entry(draft, name, *kinds_like(parent.kind))
             edges = {"are": entry.parents, "are not": entry.is_not, "may be": entry.is_perhaps}
             edges[row["relation"]].add(parent.id)
 
@@ -133,6 +146,9 @@ def _add_codes(draft: Draft, row: Row, concept: str) -> None:
 
 def apply_courses(draft: Draft, lineage: Lineage) -> None:
     """Gives whole subtrees their course, usual length and sex. A later row overrides an earlier."""
+    for entry in draft.entries.values():
+        if entry.kind is Kind.PROCEDURE:
+            entry.course, entry.usual_days = Course.EVENT, _USUAL_DAYS_OF_PROCEDURE
     for row in read_table("courses"):
         tops = {row.entry(draft, name, *CLINICAL).id for name in row.items_of("concepts")}
         for entry in draft.entries.values():

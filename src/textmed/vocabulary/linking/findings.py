@@ -11,24 +11,24 @@ from textmed.vocabulary.linking.medicines import read_medicine
 from textmed.vocabulary.linking.phrases import first_of_kind, leftmost_longest, named_whole, read_phrase
 from textmed.vocabulary.linking.reading import Reading
 from textmed.vocabulary.word_lists import word_list
-from textmed.vocabulary.words import normal_words, stems
+from textmed.vocabulary.words import content_words, normal_words
 
 CLINICAL = frozenset({Kind.CONDITION, Kind.SYMPTOM})
 INTERVENTIONS = frozenset({Kind.PROCEDURE, Kind.DEVICE, Kind.ENCOUNTER})
 _ALLERGENS = frozenset({Kind.DRUG, Kind.SUBSTANCE})
 
 _SEMANTIC_TAG = re.compile(
-    r"(?i)\s*\((disorder|finding|situation|procedure|regime/therapy|substance|product|organism|event|person"
-    r"|physical object|morphologic abnormality|observable entity|environment|qualifier value|navigational concept"
-    r"|medicinal product|clinical drug|record artifact)\)\s*$"
+    r"(?i)\s*\((disorder|finding|situation|procedure|regime/therapy|substance|product|organism|event"
+    r"|person|physical object|morphologic abnormality|observable entity|environment|qualifier value"
+    r"|navigational concept|medicinal product|clinical drug|record artifact)\)\s*$"
 )
 _KIND_OF_TAG = {"disorder": RecordKind.CONDITION, "procedure": RecordKind.PROCEDURE}
 _RELATIVE = "mother|father|sister|brother|parent|sibling|maternal|paternal|family"
 _FAMILY = re.compile(rf"(?i)^(?:(?:{_RELATIVE}) (?:history|hx)(?: of| with)?|fhx?\b(?: of)?):?\s*")
 _HISTORY = re.compile(
-    r"(?i)^(?:(?:personal |past |past medical )?(?:history|hx)(?: of|:)|h/o:?|s/p|status post|old|healed|prior"
-    r"|previous|(?:other |unspecified )?(?:sequelae?|late effects?) of)\s+"
-    r"|,?\s*\b(?:sequelae?|in (?:full |complete )?remission|resolved|status)$"
+    r"(?i)^(?:(?:personal |past |past medical )?(?:history|hx)(?: of|:)|h/o:?|s/p|status post|old|healed"
+    r"|prior|previous|(?:other |unspecified )?(?:sequelae?|late effects?) of)\s+"
+    r"|,?\s*\b(?:sequelae?|(?<!not )in (?:full |complete )?remission|resolved|status)$"
 )
 _SUSPECTED = re.compile(
     r"(?i)^(?:(?:suspected|suspicion of|possible|probable|presumed|query|rule out|r/o|concern for)\s+|\?\s*)"
@@ -77,7 +77,7 @@ def read_finding(
         _read_allergy(lexicon, allergen or unframed, reading)
     elif whole:
         reading.named.append(whole.id)
-        reading.words |= stems(normal_words(unframed))
+        reading.words |= content_words(normal_words(unframed))
     elif _IN_USE.match(text):
         read_medicine(lexicon, _IN_USE.sub("", text), reading)
         reading.roles.add(landmarks.IRRELEVANT)  # Unless a drug is named: most say "other drug therapy".

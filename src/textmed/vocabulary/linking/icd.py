@@ -88,6 +88,7 @@ class Icd:
 
     def _add_display(self, display: str, name: str, reading: Reading) -> None:
         """A problem list's own wording is often more exact than the code that it bills as."""
-        if display and display != name and not reading.roles & {landmarks.ALLERGY, landmarks.FAMILY}:
-            if concept := named_whole(self._lexicon, without_frames(display, reading), CLINICAL):
-                reading.named.append(concept.id)
+        if display in ("", name) or reading.roles & {landmarks.ALLERGY, landmarks.FAMILY}:
+            return
+        if concept := named_whole(self._lexicon, without_frames(display, reading), CLINICAL):
+            reading.named.append(concept.id)

@@ -3,26 +3,31 @@
 from dataclasses import replace
 
 from textmed.vocabulary import landmarks
-from textmed.vocabulary.concepts import Link, RecordKind
+from textmed.vocabulary.concepts import Kind, Link, RecordKind
 from textmed.vocabulary.lexicon import Lexicon
 from textmed.vocabulary.linking.findings import read_finding, without_frames, without_tag
 from textmed.vocabulary.linking.icd import Icd
 from textmed.vocabulary.linking.medicines import read_medicine, read_vaccine, route_of
+from textmed.vocabulary.linking.phrases import first_of_kind
 from textmed.vocabulary.linking.reading import Reading
-from textmed.vocabulary.linking.systems import KIND_OF_SYSTEM, normal_code, resolve_system
-from textmed.vocabulary.words import normal_words, stems
+from textmed.vocabulary.linking.systems import KIND_OF_SYSTEM, local_code, normal_code, resolve_system
+from textmed.vocabulary.store import Store
+from textmed.vocabulary.words import content_words, name_key, normal_words
 
 
 class Linker:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._store = lexicon.store
+        self._site = Store(lexicon.store.layers[:-1])
         self._icd = Icd(lexicon)
 
     def link(self, kind: RecordKind | None, system: str, code: str, display: str) -> Link:
         system, display = system.strip().lower(), " ".join(display.replace("\u200b", "").split())
         if local := self._local_concepts(system, code):
-            return Reading(named=local, route=route_of(display)).as_link(self._lexicon, kind)
+            reading = Reading(route=route_of(display))
+            reading.take(local, reading.named)
+            return reading.as_link(self._lexicon, kind)
         if system == "omop" and (own := self._store.mapped_codes("omop", code.strip())):
             system, code, _ = own[0]
         system = resolve_system(self._store, kind, system, code)
@@ -38,10 +43,9 @@ class Linker:
         return self._read(kind, system, code, text).as_link(self._lexicon, kind)
 
     def _local_concepts(self, system: str, code: str) -> list[str]:
-        """The user's own table overrides everything. A code there may be listed for any system."""
-        code = code.strip()
-        for listed in (f"local:{system}", "local:") if code else ():
-            if ids := self._store.concepts_of_code(listed, normal_code(listed[6:], code), stated=True):
+        """The site's own table overrides everything. A code there with no system is for any."""
+        for listed in (system, "") if code.strip() else ():
+            if ids := self._site.concepts_of_code(*local_code(listed, code), stated=True):
                 return ids
         return []
 
@@ -79,12 +83,12 @@ class Linker:
         # Reading the table of measurements takes longer than opening the vocabulary.
         from textmed.vocabulary.measurements import measurement_for
 
+        for (ids,) in self._site.rows("SELECT concepts FROM names WHERE key = ?", name_key(display)):
+            if concept := first_of_kind(self._lexicon.concepts(ids.split()), [Kind.MEASUREMENT]):
+                return Link(RecordKind.MEASUREMENT, (concept.id,))
         if measurement := measurement_for(system, code, display):
             return Link(RecordKind.MEASUREMENT, (measurement.id,))
-        for concept in self._lexicon.lookup(display) if len(self._store.layers) > 1 else ():
-            if concept.kind == RecordKind.MEASUREMENT.value and system != "loinc":  # A synonym of the user's.
-                return Link(RecordKind.MEASUREMENT, (concept.id,))
-        return Link(RecordKind.MEASUREMENT, words=stems(normal_words(display)))
+        return Link(RecordKind.MEASUREMENT, words=content_words(normal_words(display)))
 
     def _link_of_unstated_kind(self, system: str, code: str, text: str) -> Link:
         """Takes the first reading that accounts for every word, and else the first that finds anything."""

@@ -10,7 +10,7 @@ from textmed.vocabulary.lexicon import Lexicon, Relation
 from textmed.vocabulary.linking.phrases import first_of_kind, leftmost_longest
 from textmed.vocabulary.linking.reading import Reading
 from textmed.vocabulary.word_lists import word_list
-from textmed.vocabulary.words import name_key, normal_words, stems, word_set
+from textmed.vocabulary.words import content_words, name_key, normal_words, word_set
 
 # RxNorm parts the ingredients of a combination with a spaced slash.
 _NEXT_INGREDIENT = re.compile(r" / | \+ ")
@@ -33,7 +33,7 @@ def read_medicine(
 ) -> None:
     reading.route = route_of(display)
     words = normal_words(display)
-    reading.words |= stems(words) - stems(word_set("dose_words"))
+    reading.words |= content_words(words) - content_words(word_set("dose_words"))
     if not word_set("line_care").isdisjoint(words):  # A heparin flush is no anticoagulation.
         reading.roles.add(landmarks.IRRELEVANT)
         return
@@ -42,7 +42,7 @@ def read_medicine(
         ingredients = _ingredients(lexicon, part, kinds)
         found += ingredients
         if not ingredients:
-            reading.unread |= stems(
+            reading.unread |= content_words(
                 w for w in normal_words(part) if w.isalpha() and w not in word_set("dose_words")
             )
     if not found and "vaccine" in words:
@@ -82,7 +82,7 @@ def _combinations_of(lexicon: Lexicon, ingredients: list[str]) -> list[str]:
 
 def read_vaccine(lexicon: Lexicon, display: str, reading: Reading) -> None:
     """Immunization records name only what they protect against: "Hep B, adult"."""
-    reading.words |= stems(normal_words(display))
+    reading.words |= content_words(normal_words(display))
     words = re.findall(r"[^\W_]+", display)
     for start in range(len(words)):
         for end in range(min(start + _LONGEST_VACCINE_TARGET, len(words)), start, -1):

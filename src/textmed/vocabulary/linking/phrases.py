@@ -7,11 +7,12 @@ from itertools import combinations
 from textmed.vocabulary.concepts import Concept, Kind, Mention
 from textmed.vocabulary.lexicon import Lexicon
 from textmed.vocabulary.linking.reading import Reading
-from textmed.vocabulary.words import BREAK, normal_words, stems, word_set
+from textmed.vocabulary.words import BREAK, content_words, normal_words, stems, word_set
 
 _ASIDE = re.compile(r"\s*(\([^()]*\)|\[[^\]]*\])")
 _ABSENT = re.compile(
-    r"(?i)\b(without|w/o|except|excluding|other than|not|no|unspecified (as to|whether)|negative for)\b.*?(?=\bwith\b|$)"
+    r"(?i)\b(without|w/o|except|excluding|other than|not|no|unspecified (as to|whether)|negative for)\b"
+    r".*?(?=\bwith\b|$)"
 )
 _MOST_WORDS_TO_COMBINE = 7
 
@@ -51,7 +52,7 @@ def read_phrase(
     """`and_means_or` is for ICD's titles, where "tibia and fibula" covers either bone."""
     asserted = asserted_part(text)
     words = normal_words(asserted)
-    reading.words |= stems(words)
+    reading.words |= content_words(words)
     if concept := named_whole(lexicon, text, kinds):
         reading.named.append(concept.id)
         return
@@ -76,7 +77,8 @@ def read_phrase(
         unread -= set(own)
         is_certain = is_head and alternatives.isdisjoint(beside)
         (reading.named if is_certain else reading.possible).append(concept.id)
-    reading.unread |= stems(unread - word_set("neutral") - word_set("unspecific") - word_set("connectives"))
+    unread -= word_set("neutral") | word_set("unspecific") | word_set("connectives") | word_set("empty")
+    reading.unread |= content_words(unread)
     reading.narrower |= bool(reading.unread) or "other" in words
 
 

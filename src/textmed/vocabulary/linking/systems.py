@@ -19,6 +19,7 @@ KIND_OF_SYSTEM = {
     "cvx": RecordKind.IMMUNIZATION,
     "loinc": RecordKind.MEASUREMENT,
 }
+_SPELT_OUT = {"snomedct": "snomed", "sct": "snomed", "icd10": "icd10cm", "icd9": "icd9cm", "cpt4": "cpt"}
 _ICD_10_CM = re.compile(r"[A-Z]\d[0-9A-Z](\.?[0-9A-Z]{1,4})?")
 _ICD_10_PCS = re.compile(r"[0-9BCDFGHX][0-9A-HJ-NP-Z]{6}")
 _ICD_9_CM = re.compile(r"(\d{3}|V\d\d)(\.?\d{1,2})?|E\d{3}(\.?\d)?")
@@ -32,6 +33,13 @@ def normal_code(system: str, code: str) -> str:
     if system in ICD_SYSTEMS:
         return code.replace(".", "")
     return code.lstrip("0") if system == "cvx" else code
+
+
+def local_code(system: str, code: str) -> tuple[str, str]:
+    """The key of a code in a site's own table, however the system's name is punctuated."""
+    system = re.sub(r"[\W_]+", "", system.lower())
+    system = _SPELT_OUT.get(system, system)
+    return f"local:{system}", normal_code(system, code)
 
 
 def resolve_system(store: Store, kind: RecordKind | None, system: str, code: str) -> str:

@@ -1,0 +1,1 @@
+"""Reads the vocabulary files that users add to the default."""
