@@ -1,0 +1,1 @@
+"""Eligibility criteria, from text to logic."""

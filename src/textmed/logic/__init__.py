@@ -1,0 +1,1 @@
+"""Criteria as logic trees, and their text form."""

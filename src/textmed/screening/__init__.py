@@ -1,0 +1,1 @@
+"""Evaluate logic on facts: verdicts with evidence, and the funnel."""

@@ -1,0 +1,3 @@
+from textmed.cli import main
+
+main()

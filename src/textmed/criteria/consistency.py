@@ -1,0 +1,169 @@
+"""Keep a protocol from rejecting everyone because its criteria were read one at a time.
+
+Registry text loses nesting and cohort headings, and takes the disease under study for granted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from textmed.criteria.reading.kinds import are_akin
+from textmed.logic.build import all_of, any_of, leaves, negate, replace_leaves
+from textmed.logic.protocol import Criterion
+from textmed.logic.tree import Age, And, Compare, Has, Leaf, Named, Node, Not, Role, Sex, Tense, Unread
+from textmed.vocabulary import Kind, Vocabulary
+
+_OTHER_COHORT = Unread("this may be for one group of participants only")
+_UNDER_STUDY = Unread("this may not mean the condition under study")
+_ALTERNATIVE = Unread("this may be one of several alternatives")
+
+
+def reconcile(
+    criteria: list[Criterion], conditions: Sequence[str], mentions_controls: bool, vocabulary: Vocabulary
+) -> list[Criterion]:
+    criteria = _spare_condition_under_study(criteria, conditions, vocabulary)
+    doubts: dict[int, Node] = {}
+    demands = [_demands(criterion) for criterion in criteria]
+    for first, second in combinations([index for index, demand in enumerate(demands) if demand], 2):
+        if criteria[first].cohort != criteria[second].cohort:
+            continue
+        pairs = [(one, other) for one in demands[first] for other in demands[second]]
+        if any(
+            _contradict(one, other, vocabulary) or _contradict(other, one, vocabulary) for one, other in pairs
+        ):
+            doubts |= {first: _OTHER_COHORT, second: _OTHER_COHORT}
+        elif second - first <= 2 and any(_are_alternatives(one, other, vocabulary) for one, other in pairs):
+            doubts |= {first: _ALTERNATIVE, second: _ALTERNATIVE}
+    if mentions_controls and not any(criterion.cohort for criterion in criteria):
+        doubts |= {
+            index: _OTHER_COHORT
+            for index, criterion in enumerate(criteria)
+            if criterion.section == "inclusion"
+            and any(isinstance(leaf, Has | Compare) for leaf, _ in leaves(criterion.logic))
+        }
+    return [
+        _requiring(criterion, any_of([criterion.requirement, doubts[index]]))
+        if index in doubts
+        else criterion
+        for index, criterion in enumerate(criteria)
+    ]
+
+
+def _spare_condition_under_study(
+    criteria: list[Criterion], conditions: Sequence[str], vocabulary: Vocabulary
+) -> list[Criterion]:
+    """A trial in Alzheimer's disease that excludes "neurological disease" means any other."""
+    required = {
+        leaf.concept
+        for criterion in criteria
+        if criterion.section == "inclusion"
+        for leaf, wanted in leaves(criterion.logic)
+        if wanted
+        and isinstance(leaf, Has)
+        and leaf.role is Role.PATIENT
+        and _is_condition(leaf.concept.id, vocabulary)
+    }
+    listed = {
+        Named(concept.id, concept.name)
+        for name in conditions
+        for concept in vocabulary.lookup(name)[:1]
+        if concept.kind is Kind.CONDITION
+    }
+
+    def spared(leaf: Leaf, wanted: bool) -> Node:
+        if wanted or not isinstance(leaf, Has) or leaf.role is not Role.PATIENT:
+            return leaf
+        narrower = [
+            concept
+            for concept in sorted(required | listed, key=lambda concept: concept.id)
+            if concept != leaf.concept and leaf.concept.id in vocabulary.ancestors(concept.id)
+            and concept not in leaf.excepting
+        ]  # fmt: skip
+        if not narrower:
+            return leaf
+        rest = replace(leaf, excepting=(*leaf.excepting, *narrower))
+        # Where the registry only lists it, it may be what the trial sets out to prevent.
+        is_taken_for_granted = leaf.period is None and all(
+            any(
+                concept.id in vocabulary.ancestors(other.id) or other.id in vocabulary.ancestors(concept.id)
+                for other in required
+            )
+            for concept in narrower
+        )
+        return rest if is_taken_for_granted else any_of([rest, all_of([leaf, _UNDER_STUDY])])
+
+    return [_requiring(criterion, replace_leaves(criterion.requirement, spared)) for criterion in criteria]
+
+
+def _is_condition(concept_id: str, vocabulary: Vocabulary) -> bool:
+    concept = vocabulary.concept(concept_id)
+    return concept is not None and concept.kind is Kind.CONDITION
+
+
+def _requiring(criterion: Criterion, requirement: Node) -> Criterion:
+    if requirement == criterion.requirement:
+        return criterion
+    if criterion.section == "inclusion":
+        return replace(criterion, logic=requirement)
+    # Print "not (not a or doubt)" as "a and doubt": an unknown is its own opposite.
+    if isinstance(doubt := getattr(requirement, "operands", (None,))[-1], Unread):
+        return replace(criterion, logic=all_of([criterion.logic, doubt]))
+    return replace(criterion, logic=negate(requirement))
+
+
+def _demands(criterion: Criterion) -> list[Node]:
+    """The plain conditions that every eligible patient must meet."""
+    requirement = criterion.requirement
+    parts = requirement.operands if isinstance(requirement, And) else (requirement,)
+    demands: list[Node] = []
+    for part in parts:
+        if isinstance(part, Not):
+            demands += [
+                negate(each)
+                for each in getattr(part.operand, "operands", (part.operand,))
+                if not isinstance(part.operand, And)
+            ]
+        else:
+            demands.append(part)
+    return [each for each in demands if isinstance(getattr(each, "operand", each), Has | Compare | Age | Sex)]
+
+
+def _contradict(one: Node, other: Node, vocabulary: Vocabulary) -> bool:
+    match one, other:
+        case Sex(), Sex():
+            return one != other
+        case Sex() | Compare() | Age(), Not() if one == other.operand:
+            return True
+        case Has(), Not(Has() as denied):
+            covers = denied.concept.id in vocabulary.ancestors(one.concept.id) and not denied.excepting
+            always = denied.tense in (Tense.EVER, one.tense) or (
+                denied.period is None and one.tense is Tense.UNSTATED
+            )
+            return (
+                covers
+                and always
+                and denied.role is one.role
+                and denied.period in (None, one.period)
+                and not denied.route
+            )
+    low, high = _limit(one), _limit(other)
+    return bool(low and high and low[0] == high[0] and low[1] == ">" and high[1] == "<" and low[2] >= high[2])
+
+
+def _limit(node: Node) -> tuple[object, str, float] | None:
+    """What is limited, from which side, and where."""
+    inner = node.operand if isinstance(node, Not) else node
+    if not isinstance(inner, Age | Compare) or inner.operator == "=":
+        return None
+    side = inner.operator[0] if inner is node else {"<": ">", ">": "<"}[inner.operator[0]]
+    if isinstance(inner, Age):
+        return "age", side, inner.period.days
+    return (inner.measurement, inner.unit), side, inner.value
+
+
+def _are_alternatives(one: Node, other: Node, vocabulary: Vocabulary) -> bool:
+    if not (isinstance(one, Has) and isinstance(other, Has)):
+        return False
+    first, second = one.concept.id, other.concept.id
+    is_nested = first in vocabulary.ancestors(second) or second in vocabulary.ancestors(first)
+    return not is_nested and _is_condition(first, vocabulary) and are_akin(first, second, vocabulary)

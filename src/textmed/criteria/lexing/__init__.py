@@ -1,0 +1,27 @@
+"""Text to tokens, in a short ordered list of passes."""
+
+from textmed.criteria.lexing.ages import mark_ages
+from textmed.criteria.lexing.anchors import attach_anchors
+from textmed.criteria.lexing.cases import fold_cases
+from textmed.criteria.lexing.elision import complete_elisions
+from textmed.criteria.lexing.groups import nest_groups
+from textmed.criteria.lexing.quantities import fold_quantities
+from textmed.criteria.lexing.scanner import scan
+from textmed.criteria.lexing.senses import settle_senses
+from textmed.criteria.lexing.tokens import T, Token, Tokens
+from textmed.criteria.tagger import Tagger
+from textmed.vocabulary import Vocabulary
+
+
+def tokenize(text: str, tagger: Tagger, vocabulary: Vocabulary) -> list[Token]:
+    tokens = [token for token in scan(text, tagger.tag(text)) if token.type is not T.FILLER]
+    tokens = attach_anchors(fold_quantities(complete_elisions(tokens, vocabulary)))
+    return _within_groups(nest_groups(tokens))
+
+
+def _within_groups(tokens: Tokens) -> list[Token]:
+    settled = mark_ages(fold_cases(settle_senses(tokens)))
+    return [
+        token._replace(value=tuple(_within_groups(token.value))) if token.type is T.GROUP else token
+        for token in settled
+    ]

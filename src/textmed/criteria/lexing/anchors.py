@@ -1,0 +1,63 @@
+"""Attach "prior to screening" and its like to the period before it, and drop it elsewhere."""
+
+import re
+from dataclasses import replace
+
+from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, type_at
+
+_LOOKING_BACK = re.compile(
+    r"(immediately )?(prior( to)?|before|preceding|previous(ly)?|of|from|to|up to)", re.I
+)
+_AT = re.compile(r"at|on|during|by|upon|as|prior to|before", re.I)
+_STUDY_MOMENT = re.compile(
+    r"(informed )?consent|sign(ing|ed)|(study|trial|investigational) (drug|medication|product|treatment|vaccine)s?",
+    re.I,
+)
+_AROUND_MOMENT = re.compile(
+    r"of|in|into|on|to|for|this|time|date|day|visits?|period|phase|first|initial|planned|scheduled|signature|form"
+    r"|doses?( of)?|administration( of)?|initiation( of)?|receiving|receipt of|start|therapy|treatment|drug"
+    r"|examination|evaluation|assessment|participation|protocol|clinical|medication|written|icf|imp|[v-]?\d",
+    re.I,
+)
+_OTHER_EVENT = re.compile(r"after|since|following|post|of|from|before|prior to|preceding", re.I)
+
+
+def attach_anchors(tokens: Tokens) -> list[Token]:
+    kept: list[Token] = []
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        period = kept[-1] if kept and kept[-1].type is T.QUANTITY and kept[-1].value.is_time else None
+        end = index + 1
+        if period and not period.value.anchor and period.value.marker != "old":
+            looks_back = token.type is T.AGO or _LOOKING_BACK.fullmatch(token.text)
+            end = _end_of_moment(tokens, index + 1) if looks_back else end
+            alone = token.type in (T.AGO, T.PAST) or type_at(tokens, end) in (None, T.CLOSE, *JOINS)
+            if looks_back and (end > index + 1 or alone):
+                anchored = replace(period.value, anchor="screening")
+                kept[-1] = merged([period, tokens[end - 1]], T.QUANTITY, anchored)
+                index = end
+                continue
+            if _OTHER_EVENT.fullmatch(token.text):
+                kept[-1] = period._replace(value=replace(period.value, anchor="other"))
+        if _AT.fullmatch(token.text) and (end := _end_of_moment(tokens, index + 1)) > index + 1:
+            index = end
+            continue
+        kept.append(token)
+        index += 1
+    return kept
+
+
+def _end_of_moment(tokens: Tokens, start: int) -> int:
+    """Where "the first dose of study drug" ends; `start` if no such moment starts there."""
+    end, seen = start, False
+    for index in range(start, len(tokens)):
+        token = tokens[index]
+        if token.type is T.ANCHOR or _STUDY_MOMENT.fullmatch(token.text):
+            end, seen = index + 1, True
+        elif _AROUND_MOMENT.fullmatch(token.text):
+            if seen and token.type is not T.PREPOSITION and token.text.lower() not in ("on", "to", "for"):
+                end = index + 1
+        elif not (seen and token.type in (T.OR, T.AND, T.SLASH) and type_at(tokens, index + 1) is T.ANCHOR):
+            break
+    return end

@@ -1,0 +1,128 @@
+"""Cut a criterion into tokens: cue phrases, concepts, numbers, units and other words."""
+
+import re
+from collections.abc import Sequence
+
+from textmed.criteria.lexing.cues import longest_cue
+from textmed.criteria.lexing.tokens import T, Token
+from textmed.vocabulary import Kind, Mention
+from textmed.vocabulary.measurements import measurement
+from textmed.vocabulary.results import read_result
+from textmed.vocabulary.units import read_unit
+
+_PIECE = re.compile(
+    r"""
+      (?P<skipped> ['’`]s?(?!\w) | ['’"“”®™_\\]
+        | (?!(?<=[IV])-(?:I{1,3}|IV|V)\b) (?: (?<=\w)[-‐‑](?=[^\W\d]) | (?<=[^\W\d]{2})[-‐‑](?=\d) ) )
+    | (?P<word> \d+(?:st|nd|rd|th)\b | [xX](?=[UL]LN|\d) | [^\W\d_][^\W_]* )
+    | (?P<number> \d{1,3}(?:[,.\ ]\d{3})+(?:\.\d+)?(?!\d) | \d+(?:[.·]\d+|(?<!\d,\d),\d{1,2}(?!\d|,\s?(?:or\ )?\d))?
+        | (?<![\w.])\.\d+ )
+    | (?P<stop> (?<!\b[a-z])(?<!\bvs)(?<!\b[SD][tr])(?<!\b[ei][ge])(?<!approx)(?<!incl)\.(?=\s+[(\[]?[A-Z]) )
+    | (?P<dot> \. )
+    | \S
+    """,
+    re.VERBOSE,
+)
+_PUNCTUATION = {";": T.SEMICOLON} | dict.fromkeys("([{", T.OPEN) | dict.fromkeys(")]}", T.CLOSE)
+_ROMAN = {"I": 1.0, "II": 2.0, "III": 3.0, "IV": 4.0, "V": 5.0}
+_BETWEEN_GRADES = frozenset(
+    {
+        T.FILLER,
+        T.LOWER,
+        T.UPPER,
+        T.EQUAL,
+        T.DASH,
+        T.TO,
+        T.OR,
+        T.AND,
+        T.COMMA,
+        T.SLASH,
+        T.OPEN,
+        T.CLOSE,
+        T.COLON,
+    }
+    | {T.BETWEEN, T.PREPOSITION}
+)
+# "CKD stage 3" is a name, but not in "CKD stage 3-5".
+_ENDS_IN_GRADE = re.compile(r"\b(stage|class|grade)\s+\w{1,3}$", re.IGNORECASE)
+_CONTINUES_RANGE = re.compile(r"\s*([-–/+]|to\b|through\b|(or|and) (high|great|wors|abov|mor|less|low|bel))")
+
+
+def scan(text: str, mentions: Sequence[Mention]) -> list[Token]:
+    pieces = [piece for piece in _PIECE.finditer(text) if piece.lastgroup not in ("skipped", "dot")]
+    words = [piece.group().lower() for piece in pieces]
+    longest: dict[int, Mention] = {}
+    for mention in sorted(mentions, key=lambda mention: mention.end):
+        if not (
+            _CONTINUES_RANGE.match(text, mention.end)
+            and _ENDS_IN_GRADE.search(text[mention.start : mention.end])
+        ):
+            longest[mention.start] = mention
+    tokens: list[Token] = []
+    for index, piece in enumerate(pieces):
+        start = piece.start()
+        if tokens and start < tokens[-1].end:
+            continue
+        candidates = [_plain(piece, text, tokens)]
+        if named := longest.get(start):
+            type_ = T.MEASURE if named.concepts[0].kind is Kind.MEASUREMENT else T.CONCEPT
+            candidates.append(Token(type_, start, named.end, text, named.concepts))
+        if tokens and tokens[-1].type is T.NUMBER and (unit := read_unit(text, start)):
+            candidates.append(Token(T.UNIT, start, unit[1], text, unit[0]))
+        if cue := longest_cue(words, index):
+            end, type_, value = cue
+            reading = (float(value),) if value and type_ is T.NUMBER else value
+            token = Token(type_, start, pieces[end - 1].end(), text, reading)
+            # Labels are nouns like any other, so a concept of the same name comes first.
+            candidates.insert(1 if type_ is T.LABEL else len(candidates), token)
+        if candidates[0].type is T.NUMBER:
+            candidates.append(candidates[0])
+        token = max(reversed(candidates), key=lambda candidate: candidate.end)
+        if token.type is T.NUMBER and _is_minus_sign(tokens, token):
+            token = Token(T.NUMBER, tokens.pop().start, token.end, text, tuple(-n for n in token.value))
+        tokens.append(token)
+    return tokens
+
+
+def _plain(piece: re.Match[str], text: str, before: list[Token]) -> Token:
+    word = piece.group()
+    token = Token(_PUNCTUATION.get(word, T.WORD), piece.start(), piece.end(), text)
+    if piece.lastgroup == "stop":
+        return token.retyped(T.STOP)
+    if piece.lastgroup == "number":
+        return token.retyped(T.NUMBER, _number_readings(word))
+    if (word in _ROMAN or word in ("A", "B", "C")) and (grade := _grade(word, before)):
+        return token.retyped(T.NUMBER, (grade,))
+    return token
+
+
+def _number_readings(digits: str) -> tuple[float, ...]:
+    """What a number may mean, the likeliest first: "150.000" is 150 or 150,000."""
+    digits = digits.replace("·", ".")
+    if re.fullmatch(r"[1-9]\d{0,2}[,.]\d{3}", digits):
+        whole = float(re.sub(r"\D", "", digits))
+        return (whole, whole / 1000) if "," in digits else (whole / 1000, whole)
+    if re.fullmatch(r"\d+[,.]\d+|\.?\d+", digits):
+        return (float(digits.replace(",", ".")),)
+    return (float(re.sub(r"[, ]|\.(?=\d{3})", "", digits)),)
+
+
+def _grade(word: str, before: list[Token]) -> float | None:
+    """The number that a Roman numeral or a letter stands for after "class" or the name of a scale."""
+    context = [token for token in before[-12:] if token.type not in _BETWEEN_GRADES]
+    if not context or context[-1].type not in (T.GRADE, T.MEASURE, T.NUMBER):
+        return None
+    if word in _ROMAN:
+        return _ROMAN[word]
+    scale = next((token for token in reversed(context) if token.type is T.MEASURE), None)
+    level = scale and read_result(measurement(scale.value[0].id), word)
+    return level if isinstance(level, float) else None
+
+
+def _is_minus_sign(before: list[Token], number: Token) -> bool:
+    return (
+        len(before) > 1
+        and before[-1].type is T.DASH
+        and before[-1].end == number.start
+        and before[-2].type in (T.LOWER, T.UPPER, T.EQUAL, T.BETWEEN, T.AND, T.TO, T.PREPOSITION)
+    )

@@ -1,0 +1,101 @@
+"""Settle the tokens whose part depends on their neighbours."""
+
+from dataclasses import replace
+
+from textmed.criteria.lexing.quantities import MIRRORED, Bound, Quantity
+from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, type_at
+from textmed.vocabulary import Kind
+
+# What the parts of a quantity are when no quantity took them.
+_LEFT_OVER = dict.fromkeys((T.LOWER, T.UPPER, T.BETWEEN, T.OUTSIDE, T.TO, T.WITHIN, T.FOR), T.PREPOSITION)
+_LEFT_OVER |= dict.fromkeys((T.NUMBER, T.UNIT, T.TIMES, T.LIMIT, T.OR_BEYOND, T.OLD, T.AGO), T.WORD)
+_BEFORE_VALUE = frozenset({T.GRADE, T.EQUAL, T.DASH, T.COLON, T.MODAL, T.METHOD, T.ANCHOR, T.COMMA, T.LABEL})
+
+
+def settle_senses(tokens: Tokens) -> list[Token]:
+    settled: list[Token] = []
+    for index, token in enumerate(tokens):
+        before, after = type_at(settled, len(settled) - 1), type_at(tokens, index + 1)
+        if token.type is T.MEASURE:
+            token = _measure_or_concept(token, tokens, index)
+        if token.type is T.QUANTITY and not token.value.is_time:
+            _join_to_measure(settled)
+            token = _with_bound_before_name(settled, token)
+        elif token.type is T.NON and after is not None:
+            token = token.retyped(T.NOT, "word") if _is_state(tokens[index + 1]) else token.retyped(T.CHANGER)
+        elif token.type is T.OR_BEYOND and token.text == "+" and before in (T.MEASURE, T.CONCEPT):
+            token = token.retyped(T.OUTCOME, "positive")
+        elif token.type is T.USE and token.text.lower() == "on" and after not in _TAKEN:
+            token = token.retyped(T.PREPOSITION)
+        elif token.type is T.DASH and after not in (T.QUANTITY, None) and before is not None:
+            token = token.retyped(T.SEMICOLON if after is T.MEASURE else T.PREPOSITION)
+        elif token.type is T.WITH and before is T.ALLERGY:
+            continue
+        elif token.type is T.MODAL and before is T.RELATIVE:
+            token = token.retyped(T.PLAN)  # "Patients who must take ..."
+        elif token.value == "modal" and before is not T.RELATIVE:
+            settled.append(token.retyped(T.MODAL))
+        elif token.type is T.PERMIT and before is T.RELATIVE:
+            token = token.retyped(T.CHANGER)
+        settled.append(token.retyped(_LEFT_OVER[token.type]) if token.type in _LEFT_OVER else token)
+    return _with_mirrored_bounds(settled)
+
+
+_TAKEN = frozenset(
+    {T.CONCEPT, T.QUALIFIER, T.ROUTE, T.NOW, T.OPENER, T.USE, T.EITHER, T.QUANTITY, T.FOLLOWING}
+)
+
+
+def _is_state(token: Token) -> bool:
+    """Whether "non-" denies it of the patient ("non-pregnant"), unlike in "non-ischemic stroke"."""
+    return token.type is T.CONCEPT and token.text.lower().endswith(
+        ("ant", "ing", "ic", "ics", "ive", "obese")
+    )
+
+
+def _measure_or_concept(token: Token, tokens: Tokens, index: int) -> Token:
+    """ "Potassium" and "testosterone" are drugs where they are taken."""
+    others = tuple(concept for concept in token.value if concept.kind is not Kind.MEASUREMENT)
+    taken = {type_at(tokens, index - 1), type_at(tokens, index + 1)} & {T.USE, T.ALLERGY}
+    return token.retyped(T.CONCEPT, others) if others and taken else token
+
+
+def _join_to_measure(settled: list[Token]) -> None:
+    """Drop what stands idle between a measurement and its threshold: "NYHA class", "BMI of"."""
+    end = len(settled)
+    while end and (settled[end - 1].type in _BEFORE_VALUE or settled[end - 1].text.lower() in ("of", "from")):
+        end -= 1
+    if type_at(settled, end - 1) is T.MEASURE:
+        del settled[end:]
+
+
+def _with_bound_before_name(settled: list[Token], token: Token) -> Token:
+    """Merge the two halves of "18.5 <= BMI < 30"."""
+    if len(settled) < 3 or settled[-1].type not in (T.MEASURE, T.AGE_WORD) or len(token.value.bounds) > 1:
+        return token
+    bound = _mirrored(settled[-3], settled[-2])
+    if bound is None or bound.operator[0] == token.value.bounds[0].operator[0]:
+        return token
+    del settled[-3:-1]
+    last = token.value.bounds[0]
+    return token._replace(value=Quantity((replace(bound, unit=bound.unit or last.unit), last)))
+
+
+def _with_mirrored_bounds(tokens: list[Token]) -> list[Token]:
+    """Put "class III or IV NYHA" and ">= 50% LVEF" in the usual order."""
+    for index in range(len(tokens) - 1):
+        first, second = tokens[index], tokens[index + 1]
+        alone = type_at(tokens, index - 1) in (None, T.GRADE, T.WITH, T.OPENER, *JOINS)
+        unbounded = second.type is T.MEASURE and type_at(tokens, index + 2) is not T.QUANTITY
+        if first.type is T.QUANTITY and not first.value.is_time and alone and unbounded:
+            tokens[index : index + 2] = [second, merged([first, second], T.QUANTITY, first.value)]
+    return tokens
+
+
+def _mirrored(number: Token, sign: Token) -> Bound | None:
+    signs = {"<": "<", "≤": "<=", "<=": "<=", ">": ">", "≥": ">=", ">=": ">="}
+    if number.type is not T.QUANTITY or not number.value.is_bare or sign.text not in signs:
+        return None
+    operator = next(mirror for plain, mirror in MIRRORED.items() if plain == signs[sign.text])
+    bound: Bound = number.value.bounds[0]
+    return replace(bound, operator=operator)

@@ -1,0 +1,1 @@
+"""Tokens to logic, from sentences down through statements, lists and phrases."""

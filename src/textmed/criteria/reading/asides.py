@@ -1,0 +1,151 @@
+"""Words that exemplify, define or make an exception to the words before them."""
+
+import re
+from collections.abc import Callable
+
+from textmed.criteria.lexing.tokens import (
+    FINDINGS,
+    HEADS,
+    JOINS,
+    T,
+    Token,
+    Tokens,
+    contains,
+    find,
+    merged,
+    trimmed,
+    words,
+)
+from textmed.criteria.reading.exceptions import with_exception
+from textmed.criteria.reading.items import shared_modifiers
+from textmed.criteria.reading.scope import Scope, is_answerable, present, unknown
+from textmed.criteria.reading.timing import is_period
+from textmed.logic.build import all_of, any_of, leaves
+from textmed.logic.tree import Age, Compare, Node
+
+# States that a number defines, so that the number alone decides.
+_DEFINED_BY_A_NUMBER = re.compile(
+    r"impair|insufficien|dysfunction|function|[ae]mi[ac]|penia|hyper|hypo|obes|weight|(renal|kidney|liver|hepatic)"
+    r"|control|cardia\b|prolong|fever|uria|adult|child|elder",
+    re.IGNORECASE,
+)
+_ONLY_A_HEADING = frozenset(
+    {
+        T.LABEL,
+        T.PERSON,
+        T.OPENER,
+        T.WITH,
+        T.RELATIVE,
+        T.FOLLOWING,
+        T.NORMAL,
+        T.MODAL,
+        T.EITHER,
+        T.BOTH,
+        *JOINS,
+    }
+    | {T.PREPOSITION, T.ANCHOR, T.PAST, T.NOW, T.USE, T.DIAGNOSED, T.DEFINED, T.INCLUDING, T.DASH}
+)
+
+Reader = Callable[[Tokens, Scope], Node | None]
+
+
+def is_exception(group: Token) -> bool:
+    inside = trimmed(group.value)
+    return bool(inside) and (inside[0].type is T.EXCEPT or contains(inside, T.PERMIT))
+
+
+def is_heading(tokens: Tokens) -> bool:
+    """Whether these words only announce what follows: "adequate organ function"."""
+    return all(token.type in _ONLY_A_HEADING or is_period(token) for token in tokens)
+
+
+def read_aside(main: Tokens, group: Token, scope: Scope, read_main: Reader) -> Node | None:
+    inside = group.value
+    opener = inside[0].type
+    if is_exception(group):
+        node = read_main(main, scope)
+        return with_exception(node, inside, scope) if node else unknown([group])
+    if opener is T.DEFINED or (opener is not T.INCLUDING and _states_a_threshold(inside)):
+        return read_definition(main, inside[1:] if opener is T.DEFINED else inside, scope, read_main)
+    lists_findings = contains(inside, T.CONCEPT) and opener in (T.CONCEPT, T.WORD, T.QUALIFIER, T.LABEL)
+    if opener is T.INCLUDING or (lists_findings and not contains(main, T.MEASURE)):
+        return read_examples(main, inside[1:] if opener is T.INCLUDING else inside, scope, read_main)
+    if all(token.type in (T.PAST, T.NOW, *JOINS) for token in inside):
+        return read_main([*inside, *main], scope)
+    node = read_main(main, scope)
+    if node is None or not is_answerable(node):
+        return unknown([*main, group])
+    if opener is T.OR:
+        return any_of([node, unknown(inside)])
+    # Beside a requirement, a remark that sets a condition may be a way round it.
+    if scope.wanted and contains(inside, T.IF, T.EXCEPT, T.QUANTITY) and contains(main, T.MEASURE, T.AGE):
+        return scope.soften(node, inside)
+    return all_of([node, unknown(inside)])
+
+
+def read_examples(main: Tokens, examples: Tokens, scope: Scope, read_main: Reader) -> Node | None:
+    """ "Heart disease, such as angina": either, and "severe" before the first holds of both."""
+    modifiers = shared_modifiers(main)
+    if is_heading(main):
+        return scope.sharing(modifiers).read(examples)
+    general = read_main(main, scope)
+    if contains(main, T.ASK) or not contains(examples, *HEADS, T.LIST):
+        return general if general and is_answerable(general) else unknown([*main, *examples])
+    if (
+        not contains(main, *FINDINGS)
+        or (find(main, FINDINGS) != _last_finding(main)
+        and contains(main, T.PREPOSITION))
+    ):
+        # The examples may be of anything in there: "drugs that harm the liver (hepatitis ...)".
+        modifiers += [token.retyped(T.QUALIFIER, "indirect") for token in _governing(main)]
+    specific = scope.sharing(modifiers).read(examples)
+    if specific and _states_a_threshold(examples) and scope.wanted:
+        return all_of(present([general, specific]))
+    return any_of(parts) if (parts := present([general, specific])) else None
+
+
+def read_definition(main: Tokens, definition: Tokens, scope: Scope, read_main: Reader) -> Node | None:
+    """ "Renal impairment (eGFR < 30)": the number decides. "Asthma (FEV1 < 80%)": it takes both."""
+    periods = [token for token in main if is_period(token)]
+    if is_heading(main):
+        return scope.sharing(shared_modifiers(main)).read(definition)
+    if contains(main, T.ASK, T.PLAN, T.FAMILY):
+        return unknown([*main, *definition])
+    term = read_main(main, scope)
+    meaning = scope.alone().sharing(periods).read(definition)
+    if term is None or meaning is None:
+        return term or meaning
+    numeric = any(isinstance(leaf, Compare | Age) for leaf, _ in leaves(meaning))
+    has_own_threshold = _states_a_threshold(main)
+    if numeric and not has_own_threshold and _DEFINED_BY_A_NUMBER.search(words(main)):
+        return any_of([meaning, unknown(main)]) if contains(main, T.PAST) else meaning
+    if numeric and has_own_threshold:
+        return scope.one([term, meaning])
+    if not is_answerable(meaning):
+        return all_of([term, unknown(definition)]) if is_answerable(term) else unknown([*main, *definition])
+    if not numeric:
+        return (
+            meaning
+            if not is_answerable(term) and not scope.wanted
+            else read_examples(main, definition, scope, read_main)
+        )
+    return (
+        all_of([term, meaning])
+        if is_answerable(term)
+        else scope.soften(meaning, main)
+        if scope.wanted and contains(main, T.CHANGER)
+        else meaning
+    )
+
+
+def _states_a_threshold(tokens: Tokens) -> bool:
+    return contains(tokens, T.AGE) or (contains(tokens, T.MEASURE) and contains(tokens, T.QUANTITY, T.CASES))
+
+
+def _last_finding(tokens: Tokens) -> int | None:
+    return max((index for index, token in enumerate(tokens) if token.type in FINDINGS), default=None)
+
+
+def _governing(main: Tokens) -> list[Token]:
+    governs = contains(main, T.WORD) and contains(main, T.PREPOSITION, T.RELATIVE)
+    return [merged(main, T.WORD)] if governs else []

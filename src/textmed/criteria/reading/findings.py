@@ -1,0 +1,294 @@
+"""A phrase about a diagnosis, drug, procedure or allergy."""
+
+import re
+from dataclasses import replace
+
+from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, contains, merged, type_at
+from textmed.criteria.reading import kinds
+from textmed.criteria.reading.scope import Scope, unknown
+from textmed.criteria.reading.timing import is_period, read_period, read_tense
+from textmed.logic.build import all_of, any_of, negate
+from textmed.logic.tree import Ask, Has, Named, Node, Role, Tense
+from textmed.vocabulary import Concept, Course, Kind
+
+_CUES = frozenset(
+    {
+        T.PAST,
+        T.NOW,
+        T.USE,
+        T.DIAGNOSED,
+        T.ROUTE,
+        T.ALLERGY,
+        T.FAMILY,
+        T.OUTCOME,
+        T.NOT_AFTER,
+        T.CHANGER,
+        T.PLAN,
+    }
+)
+_IDLE = frozenset(
+    {T.PERSON, T.OPENER, T.EITHER, T.BOTH, T.MODAL, T.WITH, T.RELATIVE, T.ANCHOR, T.DASH, *JOINS}
+)
+_IDLE_NOUN = re.compile(
+    r"diseases?|disorders?|conditions?|infections?|procedures?|status|class|diagnoses", re.I
+)
+_ENDS_NOUN_GROUP = frozenset(
+    {T.PREPOSITION, T.RELATIVE, T.QUANTITY, T.JUDGEMENT, T.PLAN, T.NOT, T.GROUP, *JOINS}
+)
+# After the head, these describe it further; any other word may be what the phrase is really about.
+_DESCRIBES = _ENDS_NOUN_GROUP | {
+    T.QUALIFIER,
+    T.GRADE,
+    T.MEASURE,
+    T.METHOD,
+    T.ASK,
+    T.WITH,
+    T.WITHOUT,
+    T.FOR_SEX,
+}
+_PARTICIPLE = re.compile(r"\w+(ed|ing|ly|able|ant|ent|ive)|type|subtype", re.I)
+_TREATMENTS = (Kind.DRUG, Kind.PROCEDURE, Kind.DEVICE, Kind.ENCOUNTER)
+
+
+def read_finding(tokens: Tokens, first: int, scope: Scope) -> Node:
+    head = _head_of_noun_group(tokens, first, scope)
+    concept = _chosen_sense(tokens, head, scope)
+    end = head + 1
+    while end < len(tokens) and _adds_only_a_cue(tokens, end):
+        end += 1
+    before, tail = tokens[:head], tokens[end:]
+    around = [*before, *tokens[head + 1 : end]]
+    shared = _unless_overridden(scope.shared, around)
+    cues = [token for token in (*around, *shared) if token.type in _CUES]
+    if concept is None or contains(before, T.ASK) or (tail and _is_about_something_else(tail, scope)):
+        return unknown([*tokens, *(token for token in shared if token.type is T.PLAN)])
+
+    qualifiers = [token for token in before if _qualifies(token, concept, scope)]
+    indirect = _is_indirect(before, concept, scope) or any(token.value == "indirect" for token in shared)
+    if indirect and scope.wanted:
+        return unknown(tokens)
+    narrowing = [unknown(qualifiers)] if qualifiers else []
+    narrowing += [unknown([token]) for token in shared if token.type in (T.QUALIFIER, T.JUDGEMENT)]
+    narrowing += [unknown([cue]) for cue in cues if _narrows(cue, concept, scope, (*around, *shared))]
+
+    periods = [
+        token for token in (*_periods_before(before), *tokens[head + 1 : end], *shared) if is_period(token)
+    ]
+    if not scope.wanted and not contains(tail, T.NOT, T.WITHOUT):
+        # "Stroke causing admission in the past year": a stroke long ago is no reason to ask.
+        periods += [token for token in tail if is_period(token) and token.value.marker == "within"]
+    node = _timed(concept, cues, periods, scope)
+    if tail:
+        narrowing += _read_tail(tail, concept, scope)
+    if concept.kind is Kind.DRUG and len(routes := {cue.value for cue in cues if cue.type is T.ROUTE}) > 1:
+        narrowing.append(unknown([cue for cue in cues if cue.type is T.ROUTE and cue.value in routes]))
+    return _with_mood(all_of([node, *narrowing]), concept, tokens, cues, periods, scope)
+
+
+def _timed(concept: Concept, cues: Tokens, periods: Tokens, scope: Scope) -> Node:
+    role = (
+        Role.ALLERGY
+        if contains(cues, T.ALLERGY)
+        else Role.RELATIVE
+        if contains(cues, T.FAMILY)
+        else Role.PATIENT
+    )
+    routes = {cue.value for cue in cues if cue.type is T.ROUTE}
+    route = routes.pop() if len(routes) == 1 and concept.kind is Kind.DRUG and role is Role.PATIENT else None
+    tense = read_tense(concept, cues, scope) if role is Role.PATIENT else Tense.UNSTATED
+    if tense is Tense.UNSTATED and role is Role.PATIENT and kinds.leaves_a_lasting_change(concept):
+        tense = Tense.EVER
+    has = Has(Named(concept.id, concept.name), tense, role=role, route=route)
+    if not periods:
+        return has
+    ordered = sorted(periods, key=lambda token: token.value.marker != "within")
+    ever = replace(has, tense=Tense.EVER) if role is Role.PATIENT else has
+    timed = read_period(has, concept, ordered[0], cues, scope) if role is Role.PATIENT else None
+    unread = [unknown([token]) for token in dict.fromkeys(ordered[1 if timed else 0 :])]
+    return all_of([timed or ever, *unread])
+
+
+def _with_mood(
+    node: Node, concept: Concept, tokens: Tokens, cues: Tokens, periods: Tokens, scope: Scope
+) -> Node:
+    """Apply the words that deny the finding, or make it a plan or a possibility."""
+    moods = [cue for cue in cues if cue.type is T.CHANGER or (cue.type is T.PLAN and _plans(cue, concept))]
+    if moods:
+        own = [*moods, *tokens] if moods[0].source is tokens[0].source else tokens
+        unsure = Ask(merged(own, T.PLAN).text) if moods[0].type is T.PLAN else unknown(own)
+        is_also_stated = contains(cues, T.PAST, T.NOW, T.ALLERGY, T.USE, T.DIAGNOSED) or periods
+        # "Prior or planned surgery" is either.
+        is_either = (
+            is_also_stated
+            and contains((*tokens, *scope.shared), T.OR)
+            and _beside_or(moods[0], tokens, scope)
+        )
+        return any_of([node, unsure]) if is_either else unsure
+    if any(cue.type is T.NOT_AFTER or cue.value == "negative" for cue in cues):
+        return negate(node)
+    if contains(cues, T.FAMILY):
+        return any_of([node, Ask(merged(tokens, T.WORD).text)])
+    if scope.wanted and not contains(cues, T.ALLERGY) and _may_be_unrecorded(concept, cues, periods, scope):
+        return any_of(
+            [node, *kinds.defining_measurement(concept)]
+            if kinds.defining_measurement(concept)
+            else [node, Ask(merged(tokens, T.WORD).text)]
+        )
+    return node
+
+
+def _beside_or(mood: Token, tokens: Tokens, scope: Scope) -> bool:
+    for stretch in (tokens, scope.shared):
+        if mood in stretch:
+            index = stretch.index(mood)
+            return T.OR in (type_at(stretch, index - 1), type_at(stretch, index + 1))
+    return False
+
+
+def _may_be_unrecorded(concept: Concept, cues: Tokens, periods: Tokens, scope: Scope) -> bool:
+    """Whether a patient who meets it could well have no such record."""
+    if concept.kind is Kind.SYMPTOM or kinds.is_examination(concept, scope.vocabulary):
+        return True
+    # With no word on when, a treatment among the inclusion criteria may be one that is still to come.
+    stated = contains(cues, T.PAST, T.NOW, T.USE) or periods or scope.negated
+    return (concept.kind in _TREATMENTS and not stated) or bool(kinds.defining_measurement(concept))
+
+
+def _plans(cue: Token, concept: Concept) -> bool:
+    """ "Undergoing surgery" is a plan, but "undergoing dialysis" and "requiring insulin" are facts."""
+    return cue.value != "maybe" or (concept.kind in _TREATMENTS and concept.course is Course.EVENT)
+
+
+def _narrows(cue: Token, concept: Concept, scope: Scope, modifiers: Tokens) -> bool:
+    if cue.value == "recent":
+        return not any(map(is_period, modifiers))
+    if cue.value in ("active", "acute"):
+        lasting = concept.course is Course.LASTING and concept.kind is not Kind.DRUG
+        is_cancer = cue.value == "active" and kinds.is_cancer(concept.id, scope.vocabulary)
+        return lasting and not is_cancer and not contains(modifiers, T.PAST)
+    if cue.type is T.USE and concept.kind in (Kind.CONDITION, Kind.SYMPTOM):
+        return True  # "Medication for asthma" asks for more than asthma.
+    return cue.value == "close" or (cue.type is T.ROUTE and concept.kind is not Kind.DRUG)
+
+
+def _head_of_noun_group(tokens: Tokens, first: int, scope: Scope) -> int:
+    """In "chemotherapy-induced neuropathy" the last concept; in "HIV infection" the narrower."""
+    head = first
+    for index in range(first + 1, len(tokens)):
+        token = tokens[index]
+        if token.type not in (T.WORD, T.CONCEPT, T.LABEL, T.QUALIFIER):
+            break
+        if token.type is T.CONCEPT and token.value[0].id not in scope.vocabulary.ancestors(
+            tokens[head].value[0].id
+        ):
+            head = index
+    return head
+
+
+def _chosen_sense(tokens: Tokens, head: int, scope: Scope) -> Concept | None:
+    senses: list[Concept] = [each for each in tokens[head].value if each.kind is not Kind.MEASUREMENT]
+    around = (*tokens, *scope.shared)
+    if contains(tokens[: head + 2], T.ALLERGY) or contains(scope.shared, T.ALLERGY):
+        senses = [each for each in senses if each.kind in (Kind.DRUG, Kind.SUBSTANCE)]
+    elif contains(around, T.USE):
+        senses = [each for each in senses if each.kind in _TREATMENTS] or senses
+    if not senses or senses[0].kind is Kind.TRAIT:
+        return None
+    if senses[0].kind is Kind.SUBSTANCE and not contains(around, T.ALLERGY):
+        return None
+    # An abbreviation with two meanings of one kind is a guess.
+    is_guess = len(senses) > 1 and senses[1].kind is senses[0].kind and tokens[head].text.isupper()
+    return None if is_guess else senses[0]
+
+
+def _adds_only_a_cue(tokens: Tokens, index: int) -> bool:
+    token = tokens[index]
+    following = type_at(tokens, index + 1)
+    if token.type is T.PREPOSITION:
+        return following is T.DIAGNOSED or (following is T.QUANTITY and is_period(tokens[index + 1]))
+    if token.type in (T.PLAN, T.CHANGER, T.USE, T.OUTCOME):
+        # With an object of its own ("requiring insulin") it begins a description.
+        return following in (None, T.PERSON, T.QUANTITY, *JOINS) or (
+            token.type is T.PLAN and following is T.PREPOSITION
+        )
+    if token.type is T.QUANTITY:
+        return is_period(token) and token.value.anchor != "other"
+    if token.type is T.CONCEPT:
+        return bool(_IDLE_NOUN.fullmatch(token.text))
+    idle = token.type in _IDLE - {T.RELATIVE, T.WITH} or bool(_IDLE_NOUN.fullmatch(token.text))
+    return idle or token.type in _CUES
+
+
+def _is_about_something_else(tail: Tokens, scope: Scope) -> bool:
+    """ "Asthma clinic", "stroke risk score"."""
+    first = tail[0]
+    if first.type is T.CHANGER and len(tail) > 1 and tail[1].type not in (T.WORD, T.LABEL):
+        return False
+    if first.type in (T.CHANGER, T.ALLERGY):
+        return True
+    describes = first.type in _DESCRIBES or first.type is T.USE or _PARTICIPLE.fullmatch(first.text)
+    return scope.wanted and not describes
+
+
+def _qualifies(token: Token, concept: Concept, scope: Scope) -> bool:
+    if token.type in _CUES or token.type in _IDLE or token.type is T.PREPOSITION or is_period(token):
+        return False
+    return not (token.type is T.CONCEPT and token.value[0].id in scope.vocabulary.ancestors(concept.id))
+
+
+def _is_indirect(before: Tokens, concept: Concept, scope: Scope) -> bool:
+    """Whether unknown words govern the concept, as in "referral from oncology for chemotherapy"."""
+    unknown_seen = False
+    for token in before:
+        if unknown_seen and (
+            token.type in (T.PREPOSITION, T.RELATIVE, T.NOT, T.WITHOUT) or token.type in JOINS
+        ):
+            return True
+        unknown_seen = unknown_seen or token.type in (
+            T.WORD,
+            T.LABEL,
+            T.CONCEPT,
+            T.MEASURE,
+            T.JUDGEMENT,
+            T.COHORT,
+        )
+    # Before a treatment an unknown word is as often a verb ("refusing", "tolerating") as an adjective.
+    return concept.kind in _TREATMENTS and contains(before, T.WORD)
+
+
+def _periods_before(before: Tokens) -> list[Token]:
+    """The periods before the head: "4 weeks since surgery", "a 6-month history of asthma"."""
+    periods = []
+    for index, token in enumerate(before):
+        if not is_period(token):
+            continue
+        link = before[index + 1].text.lower() if index + 1 < len(before) else ""
+        quantity = token.value
+        if quantity.marker != "within" and (link == "of" or "history" in link or "duration" in link):
+            quantity = replace(quantity, marker="for", anchor=None)
+        elif link in ("before", "prior to", "preceding"):
+            quantity = replace(quantity, any_bound=True)  # Measured back from something still to come.
+        periods.append(token._replace(value=quantity))
+    return periods
+
+
+def _unless_overridden(shared: Tokens, own: Tokens) -> list[Token]:
+    has_period, has_tense = any(map(is_period, own)), contains(own, T.PAST, T.NOW)
+    return [
+        token
+        for token in shared
+        if not (is_period(token) and (has_period or (contains(own, T.NOW) and not contains(own, T.PAST))))
+        and not (token.type in (T.PAST, T.NOW) and has_tense)
+    ]
+
+
+def _read_tail(tail: Tokens, concept: Concept, scope: Scope) -> list[Node]:
+    nodes = [unknown(tail)]
+    gives_reason = tail[0].text.lower() == "for" or tail[0].value == "cause"
+    reasons = [token for token in tail[1:] if not is_period(token)]
+    if gives_reason and concept.kind in _TREATMENTS and len(reasons) == 1 and reasons[0].type is T.CONCEPT:
+        # A chart seldom says why, but "admitted for heart failure" does take heart failure.
+        reason = reasons[0].value[0]
+        if reason.kind is Kind.CONDITION:
+            nodes.insert(0, Has(Named(reason.id, reason.name), Tense.EVER))
+    return nodes

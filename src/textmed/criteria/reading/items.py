@@ -1,0 +1,285 @@
+"""Cut a coordinated list into its items, and work out which modifiers they share."""
+
+from dataclasses import dataclass, field
+
+from textmed.criteria.lexing.tokens import (
+    DEMOGRAPHICS,
+    FINDINGS,
+    HEADS,
+    JOINS,
+    T,
+    Token,
+    Tokens,
+    contains,
+    find,
+    merged,
+    type_at,
+)
+from textmed.criteria.reading.kinds import family
+from textmed.criteria.reading.scope import Scope
+from textmed.criteria.reading.timing import is_period
+
+_TENSES = frozenset({T.PAST, T.NOW, T.USE, T.DIAGNOSED})
+_MOODS = frozenset({T.ALLERGY, T.FAMILY, T.CHANGER, T.PLAN, T.OUTCOME})
+_QUALIFIERS = frozenset({T.QUALIFIER, T.JUDGEMENT, T.ROUTE})
+MODIFIERS = _TENSES | _MOODS | _QUALIFIERS
+_OPENERS = _TENSES | _MOODS | {T.PERSON, T.OPENER, T.NOT, T.WITHOUT, T.MODAL, T.ASK, T.WITH, T.RELATIVE}
+_WEIGHTLESS = MODIFIERS | {
+    T.PERSON,
+    T.OPENER,
+    T.WITH,
+    T.RELATIVE,
+    T.EITHER,
+    T.BOTH,
+    T.NOT,
+    T.ANCHOR,
+    T.GRADE,
+    *JOINS,
+}
+_OPENS_TAIL = frozenset(
+    {T.WITH, T.WITHOUT, T.RELATIVE, T.PREPOSITION, T.JUDGEMENT, T.PLAN, T.REGARDLESS, T.NOT, T.USE, T.CHANGER}
+    | {T.ASK, T.METHOD}
+)
+_CONTINUES = frozenset(
+    {T.WITH, T.WITHOUT, T.RELATIVE, T.PREPOSITION, T.REGARDLESS, T.GROUP, T.METHOD, T.FOR_SEX}
+)
+
+
+@dataclass(slots=True)
+class Item:
+    joins: list[Token]  # The commas and conjunctions before it.
+    tokens: list[Token]
+    shared: list[Token] = field(default_factory=list)
+
+    @property
+    def word(self) -> T | None:
+        conjunctions = [token.type for token in self.joins if token.type not in (T.COMMA, T.SEMICOLON)]
+        return {T.BUT: T.AND}.get(conjunctions[-1], conjunctions[-1]) if conjunctions else None
+
+    @property
+    def pause(self) -> str:
+        return ";" if contains(self.joins, T.SEMICOLON) else "," if contains(self.joins, T.COMMA) else ""
+
+    @property
+    def head(self) -> int | None:
+        index = find(self.tokens, FINDINGS)
+        own = find(self.tokens, DEMOGRAPHICS)
+        if own is not None and (
+            index is None or contains(self.tokens[own:index], T.WITH, T.RELATIVE, T.WITHOUT)
+        ):
+            return own
+        return index
+
+    @property
+    def family(self) -> str:
+        if self.head is not None:
+            return family(self.tokens[self.head])
+        return "measure" if self.tokens[0].type is T.QUANTITY and not is_period(self.tokens[0]) else "words"
+
+    @property
+    def opens_anew(self) -> bool:
+        return self.tokens[0].type in _OPENERS
+
+    def extend(self, following: "Item") -> None:
+        self.tokens += [*following.joins, *following.tokens]
+
+
+def split_items(tokens: Tokens, scope: Scope) -> list[Item]:
+    pieces = [Item([], [])]
+    for token in tokens:
+        if token.type in JOINS and pieces[-1].tokens:
+            pieces.append(Item([], []))
+        (pieces[-1].joins if token.type in JOINS else pieces[-1].tokens).append(token)
+    pieces = [piece for piece in pieces if piece.tokens]
+    items: list[Item] = []
+    for index, piece in enumerate(pieces):
+        if items and _belongs_to(items[-1], piece, index == len(pieces) - 1, len(items) == 1, scope):
+            items[-1].extend(piece)
+        else:
+            items.append(piece)
+    return items
+
+
+def _belongs_to(previous: Item, piece: Item, is_last: bool, follows_first: bool, scope: Scope) -> bool:
+    if piece.pause == ";":
+        return False
+    if _is_weightless(previous.tokens):
+        return True  # "Mild or | moderate asthma", "history of, or | current ..."
+    if _is_weightless(piece.tokens):
+        return is_last or (piece.word is None and any(map(is_period, piece.tokens))) or _opens_clause(piece)
+    if piece.word is None and (piece.tokens[0].type in _CONTINUES or _opens_clause(piece)):
+        return not (
+            previous.family == "demographic" and piece.tokens[0].type in (T.WITH, T.WITHOUT, T.RELATIVE)
+        )
+    if previous.head is None and piece.head is None:
+        return not (
+            piece.tokens[0].type is T.NOT
+            or (contains(piece.tokens, T.LIST)
+            and contains(previous.tokens, T.ASK))
+        )
+    asks = find(previous.tokens, (T.ASK,))
+    if asks is not None and (
+        previous.head is None or asks < previous.head or previous.family == "demographic"
+    ):
+        is_own_finding = (
+            piece.family == "condition" and not scope.wanted and _tail_family(previous, asks) != "condition"
+        )
+        states_a_fact = piece.tokens[0].type in (T.PERSON, T.PAST, T.DIAGNOSED, T.NOT, T.OPENER, T.NOW)
+        return not (is_own_finding or states_a_fact or piece.family == "demographic" or _is_bounded(piece))
+    tail = _tail_start(previous)
+    return tail is not None and _continues_tail(previous, tail, piece, follows_first, scope)
+
+
+def _continues_tail(previous: Item, tail: int, piece: Item, follows_first: bool, scope: Scope) -> bool:
+    """Whether "Y" in "X with A or Y" goes with "A", and not with "X"."""
+    opener, ending = previous.tokens[tail], _tail_family(previous, tail)
+    if piece.family == "demographic" or piece.tokens[0].type is T.PERSON:
+        return False
+    if previous.family == "demographic":
+        return not (piece.pause and piece.opens_anew and not scope.wanted)
+    if contains(previous.tokens[tail:], T.EITHER, T.REGARDLESS) and not (piece.pause and piece.word is T.AND):
+        return True
+    has_period = any(map(is_period, previous.tokens[tail:]))
+    is_linked = opener.type in (T.WITH, T.WITHOUT)
+    if has_period or (
+        piece.opens_anew
+        and not (is_linked and not piece.pause and type_at(previous.tokens, tail + 1) in _OPENERS)
+    ):
+        return False
+    if piece.family == "words":
+        return not contains(piece.tokens, T.LABEL) and (ending == "words" or not piece.pause)
+    if piece.family != previous.family:
+        return piece.family == ending or not (is_linked or _is_bounded(piece) or piece.family == "condition")
+    if piece.family != ending:
+        return False
+    if not piece.pause or (follows_first and scope.wanted):
+        return not _is_bounded(piece)
+    # "Diabetes with retinopathy, nephropathy, ...": it could go with either.
+    piece.shared += [] if scope.wanted else [merged(previous.tokens, T.QUALIFIER)]
+    return False
+
+
+def share_modifiers(items: list[Item]) -> None:
+    """Copy "history of" forward along the list, and "within 6 months" back."""
+    carried: list[Token] = []
+    for index, item in enumerate(items):
+        before = item.tokens[: item.head]
+        if index and item.pause == ";":
+            carried = [token for token in carried if token.type in _MOODS | {T.PAST} or is_period(token)]
+        elif item.tokens[0].type in _OPENERS - {T.OPENER}:
+            carried = [token for token in carried if is_period(token)]
+        elif (item.pause and index > 1) or contains(before, *_QUALIFIERS):
+            leading = items[0].tokens if not contains(before, T.QUALIFIER) else ()
+            carried = [
+                token
+                for token in carried
+                if token.type not in _QUALIFIERS or token.type is T.JUDGEMENT or token in leading
+            ]
+        item.shared += [token for token in carried if _suits(token, item.family)]
+        carried = [*_modifiers_before_head(item), *carried]
+    for index in reversed(range(1, len(items))):
+        _share_back(items[:index], items[index], index == len(items) - 1)
+
+
+def _share_back(earlier: list[Item], item: Item, is_last: bool) -> None:
+    after = item.tokens[(item.head or 0) + 1 :]
+    tail = _tail_start(item)
+    direct = after[: None if tail is None else max(0, tail - (item.head or 0) - 1)]
+    periods = [token for token in after if is_period(token) and token.value.anchor != "other"]
+    cues = [token for token in direct if token.type in _MOODS | {T.USE, T.NOT_AFTER, T.PAST, T.DIAGNOSED}]
+    described = item.tokens[tail:] if tail is not None and is_last else []
+    if not described and is_last and not item.pause and type_at(after, len(after) - 1) is T.GROUP:
+        described = after[-1:]
+    described = [token for token in described if not is_period(token)]
+    is_clause = contains(described[:1], T.RELATIVE, T.JUDGEMENT)
+    if not contains(described, T.WORD, T.LABEL, T.JUDGEMENT, T.GROUP, T.ASK, *HEADS) or contains(
+        described[:1], T.REGARDLESS
+    ):
+        described = []
+    if contains(described[:1], T.WITH, T.WITHOUT) and item.pause:
+        described = []
+    for other in reversed(earlier):
+        alike = other.family == item.family
+        if (item.opens_anew and not alike) or any(map(is_period, other.tokens)):
+            break
+        other.shared += [*periods, *(cue for cue in cues if _suits(cue, other.family) and alike)]
+        if described and (alike or is_clause) and not (item.opens_anew and not is_clause):
+            other.shared.append(
+                merged(described, T.JUDGEMENT if contains(described, T.JUDGEMENT) else T.QUALIFIER)
+            )
+
+
+def shared_modifiers(lead: Tokens) -> list[Token]:
+    """What a lead or a general term says of each entry or example after it."""
+    modifiers = []
+    for index, token in enumerate(lead):
+        if token.value == "clause" or (
+            token.type is T.RELATIVE and contains(lead[:index], T.LABEL, T.WORD, T.USE, *FINDINGS)
+        ):
+            rest = [each for each in lead[index:] if not is_period(each)]
+            modifiers.append(merged(rest, T.JUDGEMENT if contains(rest, T.JUDGEMENT) else T.QUALIFIER))
+            return modifiers + [each for each in lead[index:] if is_period(each)]
+        if (token.type in MODIFIERS and token.value != "other") or is_period(token):
+            modifiers.append(token)
+    return modifiers
+
+
+def _modifiers_before_head(item: Item) -> list[Token]:
+    before = item.tokens[: item.head]
+    modifiers = [
+        token
+        for token in before
+        if token.type in MODIFIERS | {T.OR} or (is_period(token) and item.head is not None)
+    ]
+    if item.head is None:
+        # Of a phrase that was not understood, only how it opens is known to hold for the next.
+        content = find(before, (T.WORD, T.LABEL, T.ASK))
+        modifiers = [token for token in modifiers if token in before[:content] or token.type in _MOODS]
+    unknown_at = find(before, (T.WORD, T.LABEL))
+    if unknown_at is not None and contains(before[unknown_at:], T.PREPOSITION, T.RELATIVE):
+        modifiers.append(merged(before[unknown_at:], T.QUALIFIER, "indirect"))
+    return modifiers
+
+
+def _suits(modifier: Token, item_family: str) -> bool:
+    if modifier.type in (T.ALLERGY, T.ROUTE, T.USE):
+        return item_family in ("drug", "words") or (modifier.type is T.USE and item_family == "procedure")
+    if modifier.type is T.FAMILY:
+        return item_family in ("condition", "words")
+    return item_family != "demographic" and not (modifier.type is T.PLAN and item_family == "measure")
+
+
+def _is_weightless(tokens: Tokens) -> bool:
+    return all(
+        token.type in _WEIGHTLESS or is_period(token) or token.type is T.PREPOSITION for token in tokens
+    )
+
+
+def _opens_clause(piece: Item) -> bool:
+    return piece.word is None and (piece.tokens[0].value == "clause" or piece.tokens[0].type is T.RELATIVE)
+
+
+def _is_bounded(item: Item) -> bool:
+    return item.family == "measure" and contains(item.tokens, T.QUANTITY, T.CASES, T.RESULT, T.OUTCOME)
+
+
+def _tail_start(item: Item) -> int | None:
+    """Where the words that describe the head begin."""
+    tokens = item.tokens
+    if item.head is None:
+        content = find(tokens, (T.WORD, T.LABEL, T.USE))
+        return (
+            None if content is None else find(tokens, (T.WITH, T.WITHOUT, T.RELATIVE, T.JUDGEMENT), content)
+        )
+    for index in range(item.head + 1, len(tokens)):
+        governs = (
+            any(not is_period(token) for token in tokens[index + 1 :]) or tokens[index].type is T.JUDGEMENT
+        )
+        if tokens[index].type in _OPENS_TAIL and governs:
+            return index
+    return None
+
+
+def _tail_family(item: Item, tail: int) -> str:
+    last = next((token for token in reversed(item.tokens[tail:]) if token.type in FINDINGS), None)
+    return family(last) if last else "words"

@@ -1,0 +1,60 @@
+"""What a clinician knows of certain kinds of concept, and that changes how their names are read."""
+
+import re
+
+from textmed.criteria.lexing.tokens import T, Token
+from textmed.logic.tree import Compare, Named, Node
+from textmed.vocabulary import Concept, Kind, Vocabulary
+
+_LASTING_CHANGE = re.compile(
+    r"transplant|ectomy|bypass|replacement|arthroplasty|bariatric|amputation|implant", re.I
+)
+_DIAGNOSTIC_PROCEDURES = "MESH:D019937"
+# Often left out of a problem list, because the number says it.
+_LOWEST_BMI = {"MESH:D009765": 30.0, "MESH:D050177": 25.0, "MESH:D009767": 40.0}
+_FAMILIES = {
+    Kind.CONDITION: "condition",
+    Kind.SYMPTOM: "condition",
+    Kind.DRUG: "drug",
+    Kind.SUBSTANCE: "drug",
+    Kind.PROCEDURE: "procedure",
+    Kind.DEVICE: "procedure",
+    Kind.ENCOUNTER: "procedure",
+    Kind.MEASUREMENT: "measure",
+    Kind.TRAIT: "words",
+}
+
+
+def family(token: Token) -> str:
+    """Things of one family stand side by side in lists."""
+    if token.type is T.CONCEPT:
+        return _FAMILIES[token.value[0].kind]
+    return "measure" if token.type in (T.MEASURE, T.RESULT) else "demographic"
+
+
+def leaves_a_lasting_change(concept: Concept) -> bool:
+    return concept.kind is Kind.PROCEDURE and bool(_LASTING_CHANGE.search(concept.name))
+
+
+def is_examination(concept: Concept, vocabulary: Vocabulary) -> bool:
+    return _DIAGNOSTIC_PROCEDURES in vocabulary.ancestors(concept.id)
+
+
+def is_cancer(concept_id: str, vocabulary: Vocabulary) -> bool:
+    return vocabulary.lookup("cancer")[0].id in vocabulary.ancestors(concept_id)
+
+
+def defining_measurement(concept: Concept) -> list[Node]:
+    lowest = _LOWEST_BMI.get(concept.id)
+    return [Compare(Named("TM:bmi", "BMI"), ">=", lowest, "kg/m2")] if lowest else []
+
+
+def are_akin(first: str, second: str, vocabulary: Vocabulary) -> bool:
+    """Whether two concepts are so alike that a trial would take either, and hardly ask for both."""
+    if is_cancer(first, vocabulary) and is_cancer(second, vocabulary):
+        return True
+    common = vocabulary.ancestors(first) & vocabulary.ancestors(second)
+    return any(len(vocabulary.descendants(ancestor)) < _CLOSE_FAMILY for ancestor in common)
+
+
+_CLOSE_FAMILY = 40

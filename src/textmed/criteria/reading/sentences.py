@@ -1,0 +1,167 @@
+"""The sentences of one criterion: which forbid, which permit, and which are for another cohort."""
+
+from textmed.criteria.lexing.tokens import (
+    FINDINGS,
+    HEADS,
+    JOINS,
+    T,
+    Token,
+    Tokens,
+    contains,
+    find,
+    merged,
+    split_at,
+    trimmed,
+    type_at,
+)
+from textmed.criteria.reading.exceptions import with_exception
+from textmed.criteria.reading.scope import Scope, is_answerable, present, unknown
+from textmed.criteria.reading.statements import read_statement
+from textmed.logic.build import all_of, any_of, leaves, negate
+from textmed.logic.tree import Compare, Node
+
+_OWN_SENTENCE = (T.MODAL, T.PERMIT, T.FORBID, T.COLON, T.LIST)
+_REFERS_BACK = frozenset({"this", "these", "such", "it", "that", "however", "but", "for", "in", "otherwise"})
+_LIMITS_A_PERMISSION = (T.IF, T.EXCEPT, T.QUANTITY, T.NOT, T.MODAL, T.BUT, T.FORBID)
+
+
+def read_sentences(tokens: Tokens, scope: Scope) -> Node | None:
+    sentences = _split_sentences(tokens)
+    if any(contains(_label(sentence), T.COHORT) for sentence in sentences) and len(sentences) > 1:
+        return _read_cohorts(sentences, scope)
+    node: Node | None = None
+    is_alternative = False
+    for sentence in sentences:
+        node = _add_sentence(node, sentence, is_alternative or sentence[0].type is T.OR, scope)
+        is_alternative = sentence[-1].type is T.OR
+    return node
+
+
+def _add_sentence(so_far: Node | None, sentence: Tokens, is_alternative: bool, scope: Scope) -> Node | None:
+    if so_far is not None and (contains(sentence, T.PERMIT) or sentence[0].type is T.EXCEPT):
+        return with_exception(so_far, _with_list(sentence), scope)
+    node = _read_sentence(_with_list(sentence), scope)
+    if so_far is None or node is None:
+        return so_far or node
+    if is_alternative:
+        return any_of([so_far, node])
+    is_remark = sentence[0].text.lower() in _REFERS_BACK or sentence[0].type in (T.IF, T.DEFINED, T.FOLLOWING)
+    if _measured(so_far) & _measured(node) or (is_remark and not is_answerable(node)):
+        return scope.soften(so_far, sentence)  # It may move the line that the first sentence drew.
+    return scope.each([so_far, node])
+
+
+def _read_sentence(tokens: Tokens, scope: Scope) -> Node | None:
+    tokens = trimmed(tokens)
+    if contains(tokens, T.PERMIT):
+        return _read_permission(tokens, scope)
+    if (at := find(tokens, (T.FORBID,))) is not None:
+        forbidden = [token for token in tokens if token.type is not T.FORBID]
+        inner = scope.under_negation() if scope.wanted else scope
+        node = read_statement(forbidden, inner)
+        if node is None:
+            return None
+        if type_at(tokens, at + 1) in (T.AND, T.BUT, T.COMMA) and not contains(tokens[at:], T.EXCEPT):
+            node = inner.soften(node, tokens[at:])
+        return negate(node) if scope.wanted else node
+    if not scope.wanted and not scope.negated and scope.is_outermost and _restates_exclusion(tokens):
+        return _read_restated(tokens, scope)
+    node = read_statement(tokens, scope.within())
+    return scope.soften(node, tokens) if node and scope.wanted and contains(tokens, T.COHORT) else node
+
+
+def _restates_exclusion(tokens: Tokens) -> bool:
+    modal = find(tokens, (T.MODAL,))
+    return (modal is not None and not contains(tokens[:modal], T.EXCEPT, T.IF)) or tokens[
+        0
+    ].text.lower() == "no"
+
+
+def _read_restated(tokens: Tokens, scope: Scope) -> Node | None:
+    """ "Must not have X" and "No X" under Exclusion describe the eligible patient."""
+    requirement = read_statement(tokens, scope.within().opposite())
+    if requirement is None:
+        return None
+    modal = find(tokens, (T.MODAL,))
+    if modal is not None and type_at(tokens, modal + 1) is T.NOT:
+        return negate(requirement)
+    # "No diagnosis of X" may also mean what it says.
+    return scope.soften(negate(requirement), tokens) if is_answerable(requirement) else requirement
+
+
+def _read_permission(tokens: Tokens, scope: Scope) -> Node | None:
+    at = find(tokens, (T.PERMIT,)) or 0
+    turn = max((index for index in range(at) if tokens[index].type in (T.BUT, T.EXCEPT)), default=None)
+    if turn is not None and (main := _read_sentence(tokens[:turn], scope)):
+        return with_exception(main, tokens[turn:], scope)
+    rest = [token for token in tokens if token.type is not T.PERMIT]
+    if tokens[at].value == "eligible" and scope.wanted:
+        # "Patients with X are eligible" may be a requirement, or only a reassurance.
+        node = read_statement(rest, scope.within())
+        return node and scope.soften(node, tokens)
+    is_limited = contains(tokens, *_LIMITS_A_PERMISSION) or (
+        not scope.wanted and contains(tokens[:at], T.COMMA)
+    )
+    return unknown(tokens) if is_limited else None
+
+
+def _read_cohorts(sentences: list[list[Token]], scope: Scope) -> Node | None:
+    """ "Patients: ... Healthy controls: ..." are alternatives."""
+    cohorts: list[list[Node | None]] = []
+    for sentence in sentences:
+        if _label(sentence) or not cohorts:
+            cohorts.append([])
+        body = sentence[len(_label(sentence)) + 1 :] if _label(sentence) else sentence
+        cohorts[-1].append(_read_sentence(_with_list(body), scope) if body else None)
+    nodes = [scope.each(parts) for cohort in cohorts if (parts := present(cohort))]
+    if len(nodes) == 1:
+        return scope.soften(nodes[0], _label(sentences[-1]) or sentences[0])
+    return (any_of if scope.wanted else all_of)(nodes) if nodes else None
+
+
+def _label(sentence: Tokens) -> Tokens:
+    colon = find(sentence, (T.COLON,))
+    return sentence[:colon] if colon and not contains(sentence[:colon], *FINDINGS) else ()
+
+
+def _measured(node: Node) -> set[str]:
+    return {leaf.measurement.id for leaf, _ in leaves(node) if isinstance(leaf, Compare)}
+
+
+def _split_sentences(tokens: Tokens) -> list[list[Token]]:
+    sentences = []
+    for sentence in split_at(tokens, T.STOP):
+        start = 0
+        for index, token in enumerate(sentence):
+            if _ends_clause(sentence, start, index):
+                sentences.append(sentence[start:index])
+                start = index + (token.type is T.SEMICOLON)
+        sentences.append(sentence[start:])
+    return [sentence for sentence in sentences if trimmed(sentence)]
+
+
+def _ends_clause(sentence: Tokens, start: int, index: int) -> bool:
+    if sentence[index].type is T.SEMICOLON:
+        clause = trimmed(sentence[index + 1 : find(sentence, (T.SEMICOLON,), index + 1)])
+        if contains(sentence[start:index], T.COLON) and not contains(clause, T.PERMIT, T.COLON):
+            return False
+        is_closed = contains(sentence[start:index], T.EXCEPT, T.IF, T.DEFINED) and contains(clause, T.MEASURE)
+        return is_closed or contains(clause, *_OWN_SENTENCE) or type_at(clause, 0) in (T.NOT, T.IF, T.EXCEPT)
+    if sentence[index].type is T.AND and contains(sentence[start:index], T.MODAL):
+        # "... and women must ...": a new subject, with its own verb.
+        clause = sentence[index + 1 : find(sentence, JOINS | {T.MODAL}, index + 1)]
+        return type_at(sentence, index + 1 + len(clause)) is T.MODAL and contains(
+            clause, *HEADS, T.PERSON, T.WORD
+        )
+    return False
+
+
+def _with_list(sentence: Tokens) -> list[Token]:
+    """Turn what follows a colon into a list of one entry, as a nested list is one of several."""
+    colon = find(sentence, (T.COLON,))
+    if colon is None:
+        return list(sentence)
+    entry = tuple(sentence[colon + 1 :])
+    if not entry or entry[0].type is T.LIST:
+        return [*sentence[:colon], *entry]
+    return [*sentence[:colon], merged(entry, T.LIST, (entry,))]

@@ -1,0 +1,122 @@
+"""A measurement or an age, and the quantity after it, as comparisons."""
+
+import math
+from collections.abc import Callable
+from typing import Literal, cast
+
+from textmed.criteria.lexing.cases import Cases
+from textmed.criteria.lexing.quantities import Bound, Quantity
+from textmed.criteria.lexing.tokens import T, Token
+from textmed.criteria.reading.scope import Scope, between, present
+from textmed.logic.build import all_of, any_of
+from textmed.logic.tree import NORMAL_LIMITS, Age, Compare, Named, Node, Period, Sex, TimeUnit
+from textmed.vocabulary.measurements import Measurement, measurement
+from textmed.vocabulary.units import conversion, infer_unit
+
+_HIGHEST_GRADE = 10
+_HIGHEST_MULTIPLE_OF_NORMAL = 100
+
+
+def read_age(token: Token) -> Node | None:
+    return _read_cases(token, lambda quantity: _joined(quantity, _age))
+
+
+def read_threshold(measured: Measurement, token: Token, within: Period | None, scope: Scope) -> Node | None:
+    return _read_cases(token, lambda quantity: _comparison(measured, quantity, within, scope))
+
+
+def period_of(bound: Bound) -> Period | None:
+    amount = bound.readings[0]
+    try:
+        if bound.unit == "hour":
+            return Period(math.ceil(amount / 24), "day")
+        return Period(amount, cast(TimeUnit, bound.unit or "year"))
+    except ValueError:
+        return None
+
+
+def _read_cases(token: Token, read: Callable[[Quantity], Node | None]) -> Node | None:
+    if not isinstance(token.value, Cases):
+        return read(token.value)
+    cases = present(map(read, token.value.quantities))
+    if len(cases) < len(token.value.quantities):
+        return None
+    if not token.value.sexes:
+        return between(all_of(cases), any_of(cases), [token.retyped(T.WORD)])
+    sexes = cast(tuple[Literal["female", "male"], ...], token.value.sexes)
+    return any_of(all_of([Sex(sex), case]) for sex, case in zip(sexes, cases, strict=True))
+
+
+def _joined(quantity: Quantity, read: Callable[[Bound], Node | None]) -> Node | None:
+    nodes = present(map(read, quantity.bounds))
+    if len(nodes) < len(quantity.bounds):
+        return None
+    return any_of(nodes) if quantity.any_bound else all_of(nodes)
+
+
+def _age(bound: Bound) -> Node | None:
+    # A lone number is nearly always a limit that lost its sign, and hours are finer than a birth date.
+    period = None if bound.operator == "=" or bound.unit == "hour" else period_of(bound)
+    return period and Age(bound.operator, period)
+
+
+def _comparison(
+    measured: Measurement, quantity: Quantity, within: Period | None, scope: Scope
+) -> Node | None:
+    if measured.id == "TM:blood_pressure":
+        return _blood_pressure(measured, quantity, within, scope)
+    if measured.members:
+        members = [_comparison(measurement(member), quantity, within, scope) for member in measured.members]
+        return None if None in members else scope.each(present(members))
+    if quantity.marker == "within" and len(quantity.bounds) == 1 and quantity.bounds[0].unit == "ULN":
+        quantity = Quantity((Bound("<=", quantity.bounds[0].readings, "ULN"),))
+    for meant in (measured, *map(measurement, measured.variants)):
+        if node := _joined(quantity, lambda bound: _compare(meant, bound, quantity, within)):  # noqa: B023
+            return node
+    return None
+
+
+def _blood_pressure(
+    pair: Measurement, quantity: Quantity, within: Period | None, scope: Scope
+) -> Node | None:
+    bound = quantity.bounds[0]
+    if len(quantity.bounds) > 1 or bound.diastolic is None:
+        return None
+    halves = [
+        Bound(bound.operator, bound.readings, bound.unit),
+        Bound(bound.operator, (bound.diastolic,), bound.unit),
+    ]
+    nodes = present(
+        _compare(measurement(member), half, quantity, within)
+        for member, half in zip(pair.members, halves, strict=True)
+    )
+    if len(nodes) < len(halves):
+        return None
+    # Either number makes a pressure too high or too low; it takes both to keep it in bounds.
+    keeps_in_bounds = scope.wanted and (bound.operator[0] == "<") == (bound.readings[0] > 110)
+    return all_of(nodes) if keeps_in_bounds else any_of(nodes)
+
+
+def _compare(measured: Measurement, bound: Bound, quantity: Quantity, within: Period | None) -> Node | None:
+    if bound.diastolic is not None:
+        return None
+    if bound.operator == "=" and not (measured.ordinal and measured.plausible[1] <= _HIGHEST_GRADE):
+        return None
+    name = Named(measured.id, measured.name)
+    if bound.unit in NORMAL_LIMITS:
+        sensible = 0 < bound.readings[0] <= _HIGHEST_MULTIPLE_OF_NORMAL
+        return Compare(name, bound.operator, bound.readings[0], bound.unit, within) if sensible else None
+    lowest, highest = measured.plausible
+    for value in bound.readings:
+        unit = bound.unit or _unstated_unit(measured, value, quantity)
+        scale = None if unit is None else conversion(measured, unit)
+        if unit is not None and scale and lowest <= value * scale[0] + scale[1] <= highest:
+            return Compare(name, bound.operator, value, unit, within)
+    return None
+
+
+def _unstated_unit(measured: Measurement, value: float, quantity: Quantity) -> str | None:
+    """The customary unit, which the two ends of a range must agree on."""
+    others = {infer_unit(measured, bound.readings[0]) for bound in quantity.bounds[1:]} - {None}
+    unit = infer_unit(measured, value)
+    return unit if len(others | {unit}) == 1 else None

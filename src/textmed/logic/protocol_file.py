@@ -1,0 +1,133 @@
+"""Protocols as text that a person can correct: the .logic file. docs/logic.md gives the format."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from textmed.errors import InputError
+from textmed.files import data_files
+from textmed.logic.printing import print_logic
+from textmed.logic.protocol import Criterion, Protocol
+from textmed.logic.reading import read_logic
+from textmed.vocabulary import Vocabulary
+
+SUFFIX = ".logic"
+FORMAT_VERSION = 1
+
+_KEYS = ("format", "trial", "title", "inclusion", "exclusion", "heading", "cohort", "source", "logic")
+_FIELD = re.compile(rf"\s*({'|'.join(_KEYS)})\s*:\s?(.*)", re.IGNORECASE)
+_CONTINUATION = re.compile(r"\s*\| ?(.*)")
+_FROM_REGISTRY = "registry fields"
+
+
+@dataclass(slots=True)
+class _Field:
+    line: int
+    key: str
+    value: str
+
+
+@dataclass(slots=True)
+class _Block:
+    """A trial or a criterion, with the fields below it."""
+
+    opening: _Field
+    fields: dict[str, _Field] = field(default_factory=dict)
+
+    def get(self, key: str) -> str:
+        return self.fields[key].value.strip() if key in self.fields else ""
+
+
+def print_protocols(protocols: Iterable[Protocol]) -> Iterator[str]:
+    yield '# Correct any "logic:" line, then give this file to `textmed screen`.'
+    yield f"format: {FORMAT_VERSION}"
+    for protocol in protocols:
+        yield from ("", *_printed(trial=protocol.trial, title=protocol.title))
+        for criterion in protocol.criteria:
+            yield from ("", f"{criterion.section}: {_continued(criterion.text)}")
+            yield from _printed(
+                heading=criterion.heading,
+                cohort=criterion.cohort or "",
+                source=_FROM_REGISTRY if criterion.structured else "",
+                logic=print_logic(criterion.logic),
+            )
+
+
+def read_protocols(path: Path, vocabulary: Vocabulary) -> list[Protocol]:
+    trials: list[tuple[_Block, list[Criterion]]] = []
+    for block in _blocks(path):
+        key, place = block.opening.key, f"line {block.opening.line}"
+        if key == "trial":
+            trials.append((block, []))
+        elif not trials:
+            raise InputError('a "trial:" line must come before the criteria', path, place)
+        elif "logic" not in block.fields:
+            raise InputError('this criterion has no "logic:" line', path, place)
+        else:
+            trials[-1][1].append(_criterion(block, path, vocabulary))
+    if not trials or not all(criteria for _, criteria in trials):
+        raise InputError("holds no trial, or a trial with no criteria", path)
+    return [
+        Protocol(block.opening.value.strip(), tuple(criteria), block.get("title"))
+        for block, criteria in trials
+    ]
+
+
+def _criterion(block: _Block, path: Path, vocabulary: Vocabulary) -> Criterion:
+    try:
+        logic = read_logic(block.get("logic"), vocabulary)
+    except InputError as error:
+        raise InputError(error.cause, path, f"line {block.fields['logic'].line}") from None
+    return Criterion(
+        "inclusion" if block.opening.key == "inclusion" else "exclusion",
+        block.opening.value.strip(),
+        logic,
+        structured=block.get("source") == _FROM_REGISTRY,
+        cohort=block.get("cohort") or None,
+        heading=block.get("heading"),
+    )
+
+
+def _blocks(path: Path) -> list[_Block]:
+    blocks: list[_Block] = []
+    for each in _fields(path):
+        place = f"line {each.line}"
+        if each.key == "format":
+            if each.value.strip() not in map(str, range(1, FORMAT_VERSION + 1)):
+                raise InputError(
+                    f"this TextMed reads formats up to {FORMAT_VERSION}; upgrade it", path, place
+                )
+        elif each.key in ("trial", "inclusion", "exclusion"):
+            blocks.append(_Block(each))
+        elif not blocks or each.key in blocks[-1].fields:
+            raise InputError(f'this "{each.key}:" line belongs to no trial or criterion', path, place)
+        else:
+            blocks[-1].fields[each.key] = each
+    return blocks
+
+
+def _fields(path: Path) -> list[_Field]:
+    fields: list[_Field] = []
+    with data_files([path]) as files, files[0].open_text() as lines:
+        for number, raw in enumerate(lines, start=1):
+            line = raw.rstrip("\r\n")
+            if keyed := _FIELD.fullmatch(line):
+                fields.append(_Field(number, keyed[1].lower(), keyed[2]))
+            elif fields and (continued := _CONTINUATION.fullmatch(line)):
+                fields[-1].value += f"\n{continued[1]}"
+            elif not line.strip() or line.lstrip().startswith("#"):
+                continue
+            elif fields and fields[-1].key == "logic" and line[0].isspace():
+                fields[-1].value += line
+            else:
+                raise InputError(f"a line starts with one of: {', '.join(_KEYS)}", path, f"line {number}")
+    return fields
+
+
+def _printed(**fields: str) -> list[str]:
+    return [f"{key}: {_continued(value)}" for key, value in fields.items() if value]
+
+
+def _continued(text: str) -> str:
+    return re.sub(r"\r\n?|\n", "\n  | ", text)

@@ -1,0 +1,106 @@
+"""Which of a database's terms are, or might be, what a criterion names."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+from textmed.facts import Term
+from textmed.logic.tree import Has, Role
+from textmed.screening.routes import takes_route
+from textmed.vocabulary import Concept, Kind, RecordKind, Vocabulary
+
+_VACCINES = "MESH:D014612"
+_FILED_UNDER = {
+    Kind.CONDITION: {RecordKind.CONDITION},
+    Kind.SYMPTOM: {RecordKind.CONDITION},
+    Kind.DRUG: {RecordKind.DRUG},
+    Kind.PROCEDURE: {RecordKind.PROCEDURE},
+    Kind.DEVICE: {RecordKind.DEVICE, RecordKind.PROCEDURE},
+    Kind.ENCOUNTER: {RecordKind.ENCOUNTER},
+}
+_ROLES = {RecordKind.ALLERGY: Role.ALLERGY, RecordKind.FAMILY: Role.RELATIVE}
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    term: Term
+    concept: Concept  # The record's own concept where it is certain, else the criterion's.
+    certain: bool
+
+
+class Charts:
+    def __init__(self, terms: list[Term], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.terms = {term.term: term for term in terms}
+        # What the export as a whole holds goes by where the source filed it: one allergy code among
+        # the diagnoses does not make it an export of allergies.
+        self._held = {term.kind or term.link.kind for term in terms}
+        self._by_kind: defaultdict[RecordKind | None, list[Term]] = defaultdict(list)
+        self._by_ancestor: defaultdict[str, list[tuple[Term, str]]] = defaultdict(list)
+        for term in terms:
+            if term.link.irrelevant:
+                continue
+            self._by_kind[term.link.kind].append(term)
+            for concept_id in term.link.concepts:
+                for ancestor in vocabulary.ancestors(concept_id):
+                    self._by_ancestor[ancestor].append((term, concept_id))
+        self.matches = cache(self._matches)
+
+    def concept(self, concept_id: str) -> Concept:
+        concept = self.vocabulary.concept(concept_id)
+        if concept is None:
+            raise ValueError(f"the vocabulary has no concept {concept_id}")
+        return concept
+
+    def linked_to(self, concept_id: str) -> list[Term]:
+        return [term for term, linked in self._by_ancestor.get(concept_id, ()) if linked == concept_id]
+
+    def why_silence_says_nothing(self, has: Has) -> str | None:
+        """None where having no record of it means that the patient does not have it."""
+        if has.role is Role.RELATIVE:
+            return "charts seldom hold a full family history"
+        if not self._held & self._filed_under(has):
+            return f"the records hold no {' or '.join(sorted(self._filed_under(has))) or 'such'} data"
+        if has.role is Role.PATIENT and not self.concept(has.concept.id).recordable:
+            return "charts have no code for it"
+        return None
+
+    def _filed_under(self, has: Has) -> set[RecordKind]:
+        if has.role is not Role.PATIENT:
+            return {kind for kind, role in _ROLES.items() if role is has.role}
+        if _VACCINES in self.vocabulary.ancestors(has.concept.id):
+            return {RecordKind.IMMUNIZATION}
+        return _FILED_UNDER.get(self.concept(has.concept.id).kind, set())
+
+    def _matches(self, has: Has) -> list[Match]:
+        vocabulary, asked = self.vocabulary, self.concept(has.concept.id)
+        excepted = {concept.id for concept in has.excepting}
+        found: dict[int, Match] = {}
+        instances = [
+            (term, concept_id)
+            for term, concept_id in self._by_ancestor.get(asked.id, ())
+            if _ROLES.get(term.link.kind, Role.PATIENT) is has.role  # type: ignore[arg-type]
+        ]
+        for term, concept_id in instances:
+            is_excepted = any(excepted & vocabulary.ancestors(each) for each in term.link.concepts)
+            # A code for two things is excepted whole only where the other is no instance of its own.
+            if is_excepted and (asked.kind is not Kind.DRUG or excepted & vocabulary.ancestors(concept_id)):
+                continue
+            concept = self.concept(concept_id)
+            route = takes_route(has, asked, concept, term.link.route, vocabulary)
+            if route is False:
+                continue
+            in_doubt = any(vocabulary.might_be(term.link, term.display, each) for each in excepted)
+            found.setdefault(
+                term.term, Match(term, concept, bool(route) and not (in_doubt or term.link.suspected))
+            )
+        settled = {term.term for term, _ in instances}
+        for kind in (None, *self._filed_under(has)):
+            for term in self._by_kind.get(kind, ()):
+                if term.term in settled or any(
+                    excepted & vocabulary.ancestors(each) for each in term.link.concepts
+                ):
+                    continue
+                if vocabulary.might_be(term.link, term.display, asked.id):
+                    found[term.term] = Match(term, asked, certain=False)
+        return list(found.values())

@@ -1,0 +1,38 @@
+thresholds AS (
+    SELECT
+        latest.*, tests.slot, tests.word, tests.place, tests.operator, tests.window_days,
+        tests.true_days, tests.false_days, tests.sought_outcome,
+        CASE tests.relative_to
+            WHEN {ULN} THEN threshold * COALESCE(
+                NULLIF(range_high, 0),
+                CASE WHEN is_usable THEN CASE people.sex WHEN 'female' THEN female WHEN 'male' THEN male ELSE anyone END END
+            )
+            WHEN {LLN} THEN threshold * COALESCE(
+                range_low,
+                CASE WHEN is_usable THEN CASE people.sex WHEN 'female' THEN female WHEN 'male' THEN male ELSE anyone END END
+            )
+            ELSE CASE WHEN is_usable THEN threshold END
+        END AS line
+    FROM latest
+    JOIN tests ON tests.measure = latest.measure
+    JOIN people ON people.patient = latest.patient
+),
+outcomes AS (
+    SELECT
+        *,
+        CASE
+            WHEN sought_outcome IS NOT NULL THEN outcome = sought_outcome
+            WHEN low > line + {TOLERANCE} THEN operator IN ({GREATER}, {AT_LEAST})
+            WHEN high < line - {TOLERANCE} THEN operator IN ({LESS}, {AT_MOST})
+            WHEN low >= line - {TOLERANCE} AND high <= line + {TOLERANCE} THEN operator IN ({AT_LEAST}, {EQUAL}, {AT_MOST})
+            WHEN low >= line - {TOLERANCE} AND operator IN ({AT_LEAST}, {LESS}) THEN operator = {AT_LEAST}
+            WHEN high <= line + {TOLERANCE} AND operator IN ({AT_MOST}, {GREATER}) THEN operator = {AT_MOST}
+        END AS holds
+    FROM thresholds
+),
+comparisons AS (
+    SELECT
+        *,
+        CASE WHEN holds AND age <= true_days THEN {TRUE} WHEN NOT holds AND age <= false_days THEN {FALSE} ELSE 0 END AS flags
+    FROM outcomes
+)
