@@ -7,7 +7,7 @@ import duckdb
 
 from textmed.errors import InputError
 from textmed.facts.engine import Connection, connect, quoted
-from textmed.facts.schema import FORMAT_VERSION
+from textmed.facts.schema import FORMAT_VERSION, TABLE_NAMES
 from textmed.facts.terms import Linker, Term, link_terms, linking_fingerprint, stored_terms
 
 _FOREIGN_FILE = "is not a patient database made by `textmed load`"
@@ -38,7 +38,8 @@ class Database:
         connection = connect()
         try:
             metadata = attach_for_reading(connection, path, "chart")
-            connection.execute("USE chart")
+            # Views and not USE, which a cursor of the connection would not inherit.
+            connection.execute(";".join(f"CREATE VIEW {name} AS FROM chart.{name}" for name in TABLE_NAMES))
             # DuckDB would otherwise spill patient data into the current folder.
             connection.execute("SET temp_directory = ?", [f"{path.absolute()}.tmp"])
         except BaseException:

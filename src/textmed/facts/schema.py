@@ -2,6 +2,8 @@
 
 FORMAT_VERSION = 1
 
+TABLE_NAMES = ("patients", "terms", "facts", "links", "metadata")
+
 TABLES = """
 CREATE TABLE patients (
     patient INTEGER NOT NULL,

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from textmed.facts.engine import create_table_from_rows
 from textmed.records.readings import BLANKS
 from textmed.records.staging import Staging
 from textmed.records.tables import Table
 
 _NO_DATE = BLANKS | {"none", "nat", "unknown", "ongoing", "present", "current", "active", "alive", "0"}
-_MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december")  # fmt: skip
+_MONTHS = re.findall(
+    r"\w+", "january february march april may june july august september october november december"
+)
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 _PLAUSIBLE_YEARS = range(1850, 2900)  # Date-shifted records run to the 2200s; 9999 means "no end".
@@ -51,11 +52,10 @@ def respell_dates(staging: Staging, table: Table, fields: Sequence[str]) -> None
         # No one was born in the future, but a prescription may well end there.
         latest_year = date.today().year + (0 if field == "born" else _YEARS_AHEAD_FOR_TWO_DIGITS)
         respelled = [(day, _respelled(day, day_first, latest_year)) for day in days]
-        create_table_from_rows(
-            staging.connection, "days", {"spelling": "VARCHAR", "iso": "VARCHAR"}, respelled
-        )
+        staging.add_lookup("days", respelled)
         staging.connection.execute(
-            f"""UPDATE source_rows SET {field} = if(strlen(iso) = 10, concat(iso, time_part({field})), iso)
+            f"""UPDATE source_rows
+            SET {field} = if(strlen(meaning) = 10, concat(meaning, time_part({field})), meaning)
             FROM days WHERE {odd[field]} AND spelling = day_part({field})"""
         )
 

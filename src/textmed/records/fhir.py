@@ -39,9 +39,10 @@ _MACROS = r"""
 -- The entries of a bundle, the items of an array, or else the resource itself.
 CREATE MACRO members(url, resource) AS CASE
     WHEN starts_with(resource, '[') THEN
-        list_transform(json_extract(resource, '$[*]'), lambda item: {fullUrl: NULL::VARCHAR, resource: item})
-    WHEN if(contains(resource, '"Bundle"'), json_extract_string(resource, '$.resourceType') = 'Bundle', false) THEN
-        from_json(resource, '{"entry": [{"fullUrl": "VARCHAR", "resource": "JSON"}]}').entry
+        list_transform(json_extract(resource, '$[*]'),
+            lambda item: {fullUrl: NULL::VARCHAR, resource: item})
+    WHEN if(contains(resource, '"Bundle"'), json_extract_string(resource, 'resourceType') = 'Bundle', false)
+    THEN from_json(resource, '{"entry": [{"fullUrl": "VARCHAR", "resource": "JSON"}]}').entry
     ELSE [{fullUrl: url, resource: resource}] END;
 
 CREATE MACRO without_history(reference) AS split_part(reference, '/_history/', 1);
@@ -61,7 +62,8 @@ WITH documents AS (
 ), entries AS (
     SELECT file, unnest(members(outer_entry.fullUrl, outer_entry.resource)) AS entry FROM documents
 ), resources AS (
-    SELECT file, entry.fullUrl AS url, from_json(entry.resource, {quoted(json.dumps(SHAPE))}) AS r FROM entries
+    SELECT file, entry.fullUrl AS url, from_json(entry.resource, {quoted(json.dumps(SHAPE))}) AS r
+    FROM entries
 ), statuses AS (
     SELECT *, status_code(r.clinicalStatus) AS clinical, status_code(r.verificationStatus) AS verification,
         coalesce(r.subject, r.patient) AS about
@@ -92,12 +94,12 @@ WITH documents AS (
     SELECT *, contains(coding.system, 'NullFlavor') OR contains(coding.system, 'data-absent') AS is_absent
     FROM (SELECT *, {_PREFERRED_CODING} AS coding FROM parted)
 )
-SELECT file::INTEGER AS file, type, id, updated, part_number::INTEGER AS part_number, subject, medication, person,
-    if(id IS NULL OR type IN ('Patient', 'Medication'), url, NULL) AS url,
+SELECT file::INTEGER AS file, type, id, updated, part_number::INTEGER AS part_number,
+    subject, medication, person, if(id IS NULL OR type IN ('Patient', 'Medication'), url, NULL) AS url,
     skipped, kind, ongoing, provisional, onset_from_day, onset_to_day,
     coding.system, if(is_absent, NULL, coding.code) AS code,
-    if(is_absent, part.concept.text, coalesce(coding.display, part.concept.text, part.concept.coding[1].display))
-        AS display,
+    if(is_absent, part.concept.text,
+        coalesce(coding.display, part.concept.text, part.concept.coding[1].display)) AS display,
     finite(part.reading) AS value, unless_finite(part.reading) AS result, part.unit,
     if(part.comparator IN ('<', '<=', '>', '>='), part.comparator, NULL) AS comparator,
     coalesce(limit_in_unit(part.normal.low, part), lower_limit(part.normal.text)) AS range_low,
@@ -131,7 +133,8 @@ WITH used AS (
     SELECT file, type, alias, max(target) AS target FROM fhir_aliases
     GROUP BY ALL HAVING min(meaning) = max(meaning)
 ), far AS (
-    SELECT type, alias, max(target) AS target FROM fhir_aliases GROUP BY ALL HAVING min(meaning) = max(meaning)
+    SELECT type, alias, max(target) AS target FROM fhir_aliases
+    GROUP BY ALL HAVING min(meaning) = max(meaning)
 )
 SELECT cleaned.file, cleaned.type, reference, found.system, found.code, found.display, found.person.born,
     coalesce(found.id, relative_id) AS id

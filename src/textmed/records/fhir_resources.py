@@ -69,8 +69,10 @@ MACROS = r"""
 CREATE MACRO status_code(status) AS
     lower(coalesce(json_extract_string(status, '$.coding[0].code'), json_extract_string(status, '$.text'),
         json_extract_string(status, '$')));
-CREATE MACRO concept_text(concept) AS coalesce(concept.coding[1].display, concept.text, concept.coding[1].code);
-CREATE MACRO named(text) AS {coding: NULL::STRUCT(system VARCHAR, code VARCHAR, display VARCHAR)[], text: text};
+CREATE MACRO concept_text(concept) AS
+    coalesce(concept.coding[1].display, concept.text, concept.coding[1].code);
+CREATE MACRO named(text) AS
+    {coding: NULL::STRUCT(system VARCHAR, code VARCHAR, display VARCHAR)[], text: text};
 CREATE MACRO if_dated(text) AS CASE WHEN regexp_matches(text, '^\d{4}(-\d\d(-\d\d)?)?$') THEN text END;
 CREATE MACRO unit_of(quantity) AS
     if(quantity.system = 'http://unitsofmeasure.org', coalesce(quantity.code, quantity.unit),
@@ -125,13 +127,15 @@ _STATE = {
 _DRUG = {
     "kind": "'drug'",
     "concept": """coalesce(r.medicationCodeableConcept,
-        list_transform(list_filter(r.contained, lambda item: '#' || item.id = r.medicationReference.reference),
+        list_transform(
+            list_filter(r.contained, lambda item: '#' || item.id = r.medicationReference.reference),
             lambda item: medication_concept(item))[1],
         named(r.medicationReference.display))""",
     "medication": "r.medicationReference.reference",
 }
 _EFFECTIVE = "coalesce(r.effectiveDateTime, r.effectiveInstant, r.effectivePeriod.start)"
-_TAKING = "CASE WHEN r.status = 'active' THEN true WHEN r.status IN ('completed', 'stopped', 'ended') THEN false END"
+_TAKING = """CASE WHEN r.status IN ('active', 'in-progress') THEN true
+    WHEN r.status IN ('completed', 'stopped', 'ended') THEN false END"""
 _ORDERED = "coalesce(dosage_start(r.dosageInstruction), r.dispenseRequest.validityPeriod.start, r.authoredOn)"
 _HANDED_OVER = "coalesce(r.whenHandedOver, r.whenPrepared)"
 _PERFORMED = "coalesce(r.performedDateTime, r.performedPeriod.start, if_dated(r.performedString))"
@@ -172,7 +176,8 @@ RESOURCES: dict[str, dict[str, str]] = {
                 AND NOT coalesce(r.reportedBoolean, r.reportedReference IS NOT NULL) THEN 'planned'""",
         ),
         "began": _ORDERED,
-        "ended": f"coalesce(dosage_end(r.dosageInstruction, {_ORDERED}), r.dispenseRequest.validityPeriod.end)",
+        "ended": f"""coalesce(dosage_end(r.dosageInstruction, {_ORDERED}),
+            r.dispenseRequest.validityPeriod.end)""",
         "ongoing": _TAKING,
     },
     "MedicationStatement": {
@@ -188,7 +193,7 @@ RESOURCES: dict[str, dict[str, str]] = {
         "skipped": _skip_status("not-done", also=_NOT_DONE),
         "began": _EFFECTIVE,
         "ended": "coalesce(r.effectivePeriod.end, if(r.status = 'in-progress', NULL, r.effectiveDateTime))",
-        "ongoing": "CASE WHEN r.status = 'in-progress' THEN true WHEN r.status IN ('completed', 'stopped') THEN false END",
+        "ongoing": _TAKING,
     },
     "MedicationDispense": {
         **_DRUG,

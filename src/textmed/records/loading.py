@@ -139,6 +139,7 @@ def _report(path: Path, staging: Staging, vocabulary: Linker) -> LoadReport:
         skipped=_most_frequent_first(staging.skipped),
         warnings=_most_frequent_first(staging.warnings),
         ignored_files=tuple(staging.ignored_files),
+        ignored_columns=staging.ignored_columns,
     )
 
 

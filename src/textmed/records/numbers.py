@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from textmed.facts.engine import create_table_from_rows
 from textmed.records.staging import Staging
 from textmed.records.tables import Table
 
 _NUMERAL = re.compile(r"\d+(?:(?:[.,]|[ '’\u00a0\u202f](?=\d{3}(?!\d)))\d+)*")
 _SPACERS = re.compile(r"[ '’\u00a0\u202f]")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_GROUPED = re.compile(r"(?P<whole>[1-9]\d{0,2}(?P<mark>[.,])\d{3}(?:(?P=mark)\d{3})*)(?:(?!(?P=mark))[.,](?P<fraction>\d+))?")  # fmt: skip
+_GROUPED = re.compile(
+    r"(?P<whole>[1-9]\d{0,2}(?P<mark>[.,])\d{3}(?:(?P=mark)\d{3})*)(?:(?!(?P=mark))[.,](?P<fraction>\d+))?"
+)
 _DECIMAL = re.compile(r"\d+[.,]\d+")
 
 # Only cells that start as numbers do: "Grade 1,2" is left alone.
@@ -48,12 +49,10 @@ def respell_numbers(staging: Staging, table: Table, fields: Sequence[str]) -> No
         cells = list({*cells, *distinct_cells(_DOTTED)})
     mark = "," if commas > points else "."
     respelled = ((cell, plain_numbers(cell, mark)) for cell in cells)
-    create_table_from_rows(
-        staging.connection, "numbers", {"spelling": "VARCHAR", "plain": "VARCHAR"}, respelled
-    )
+    staging.add_lookup("numbers", respelled)
     for field in fields:
         staging.connection.execute(
-            f"UPDATE source_rows SET {field} = plain FROM numbers WHERE spelling = {field}"
+            f"UPDATE source_rows SET {field} = meaning FROM numbers WHERE spelling = {field}"
         )
 
 

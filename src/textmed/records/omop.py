@@ -141,15 +141,19 @@ def _read_events(staging: Staging, table: Table, name: str, layout: EventTable) 
         **layout.facts,
     }
     staging.add_facts(
-        f"""WITH named AS (
-            SELECT source_rows.*, standard, with_time(began_date, began_time) AS began,
+        f"""WITH source_systems AS (
+            SELECT source_value, source_system(source_value, '{layout.prefix}') AS value_system
+            FROM (SELECT DISTINCT source_value FROM source_rows)
+        ), named AS (
+            SELECT given.*, standard, with_time(began_date, began_time) AS began,
                 with_time(ended_date, ended_time) AS ended,
-                omop_term(standard, origin, concept_id(concept), source_value, '{layout.prefix}') AS term
-            FROM source_rows
-            LEFT JOIN omop_concepts AS standard ON standard.id = concept_id(concept)
+                omop_term(standard, origin, meant, source_value, value_system) AS term
+            FROM (SELECT *, {layout.concept} AS meant FROM source_rows) AS given
+            LEFT JOIN source_systems USING (source_value)
+            LEFT JOIN omop_concepts AS standard ON standard.id = meant
             LEFT JOIN omop_concepts AS origin ON origin.id = concept_id(source_concept)
         )
         SELECT * EXCLUDE (row_id), record_version({table.source.position}) AS version,
-            if(row_id IS NULL, natural_key(kind, code, display, start), record_key('{name}/' || row_id)) AS record
+            coalesce(record_key('{name}/' || row_id), natural_key(kind, code, display, start)) AS record
         FROM (SELECT {select_list(facts)} FROM named {layout.joins})"""
     )

@@ -11,33 +11,36 @@ CREATE MACRO concept_id(text) AS nullif(try_cast(text AS BIGINT), 0);
 -- The date is required and the datetime optional, so the date decides where they differ.
 CREATE MACRO with_time(day, moment) AS if(day IS NULL OR left(moment, 10) = left(day, 10), moment, day);
 
+-- NULL where the source value is no code, but words.
 CREATE MACRO source_system(text, prefix) AS CASE
-    WHEN prefix IN ('condition', 'observation') AND text ~ '(\d{3}|[A-Z]\d[\dA-Z])(\.?[\dA-Z]{1,4})?'
-        AND NOT text ~ '\d{6,}' THEN 'icd'
-    WHEN prefix = 'procedure' AND text ~ '\d\d\.?\d\d?' THEN 'icd9proc'
-    WHEN prefix = 'procedure' AND text ~ '\d{4}[\dFTU]' THEN 'cpt'
-    WHEN prefix = 'procedure' AND text ~ '[\dA-Z]{7}' AND (text ~ '0.*|.*[A-Z].*') THEN 'icd10pcs'
-    WHEN prefix = 'drug' AND text ~ '\d{11}' THEN 'ndc'
-    WHEN text ~ '\d{1,6}-\d' THEN 'loinc'
-    WHEN text ~ '\S*\d\S*' AND NOT regexp_matches(text, '[a-z]') THEN '' END;
+    WHEN prefix IN ('condition', 'observation')
+        AND regexp_full_match(text, '\d{3}(\.?\d\d?)?|[A-Z]\d[\dA-Z](\.?[\dA-Z]{1,4})?') THEN 'icd'
+    WHEN prefix = 'procedure' AND regexp_full_match(text, '\d\d\.?\d\d?') THEN 'icd9proc'
+    WHEN prefix = 'procedure' AND regexp_full_match(text, '\d{4}[\dFTU]') THEN 'cpt'
+    WHEN prefix = 'procedure' AND regexp_full_match(text, '[\dA-Z]{7}')
+        AND regexp_matches(text, '^0|\d[A-Z]|[A-Z]\d') THEN 'icd10pcs'
+    WHEN prefix = 'drug' AND regexp_full_match(text, '\d{11}') THEN 'ndc'
+    WHEN regexp_full_match(text, '\d{1,6}-\d') THEN 'loinc'
+    WHEN regexp_full_match(text, '[A-Z]?\d[-.\d]*') THEN '' END;
 
 -- The best name for a row: its standard concept, its source concept, or what the source wrote.
 -- Ids from two billion up are a site's own, and an NDC says less than the concept that it maps to.
-CREATE MACRO omop_term(standard, origin, id, text, prefix) AS CASE
-    WHEN standard.id IS NOT NULL THEN {system: standard.vocabulary, code: standard.code, display: standard.name}
+CREATE MACRO omop_term(standard, origin, id, text, text_system) AS CASE
+    WHEN standard.id IS NOT NULL
+        THEN {system: standard.vocabulary, code: standard.code, display: standard.name}
     WHEN origin.id < 2000000000 OR (origin.id IS NOT NULL AND id IS NULL)
         THEN {system: origin.vocabulary, code: origin.code, display: origin.name}
     WHEN origin.id IS NOT NULL THEN {system: 'omop', code: id::VARCHAR, display: origin.name}
-    WHEN source_system(text, prefix) IS NULL THEN {system: 'omop', code: id::VARCHAR, display: text}
-    WHEN source_system(text, prefix) = 'ndc' AND id IS NOT NULL
-        THEN {system: 'omop', code: id::VARCHAR, display: NULL}
-    ELSE {system: source_system(text, prefix), code: text, display: NULL} END;
+    WHEN text_system IS NULL THEN {system: 'omop', code: id::VARCHAR, display: text}
+    WHEN text_system = 'ndc' AND id IS NOT NULL THEN {system: 'omop', code: id::VARCHAR, display: NULL}
+    ELSE {system: text_system, code: text, display: NULL} END;
 """
 
 # The birth datetime is not read: where only the year is known, ETLs fill it with an invented day.
 PERSONS = """
 SELECT patient AS id,
-    concat(year, '-' || lpad(month::VARCHAR, 2, '0') || coalesce('-' || lpad(day::VARCHAR, 2, '0'), '')) AS born,
+    concat(year, '-' || lpad(month::VARCHAR, 2, '0')
+        || coalesce('-' || lpad(day::VARCHAR, 2, '0'), '')) AS born,
     CASE concept_id(gender_concept_id) WHEN 8507 THEN 'male' WHEN 8532 THEN 'female'
         ELSE gender_source_value END AS sex,
     CASE concept_id(race_concept_id) WHEN 8527 THEN 'white' WHEN 8516 THEN 'black' WHEN 8515 THEN 'asian'
@@ -62,6 +65,7 @@ class EventTable:
     facts: Mapping[str, str]
     columns: tuple[str, ...] = ()  # Further ones that `facts` reads.
     joins: str = ""
+    concept: str = "concept_id(concept)"  # The one that the row is about.
 
 
 # Inpatient visit, emergency room and inpatient visit, inpatient hospital, intensive care.
@@ -79,8 +83,9 @@ _HAS_RESOLVED = f"""(concept_id(condition_status_concept_id) = 32906
 
 # The end date is required, so ETLs repeat the start where a prescription has none. A dose that was
 # given (32818, 38000179, 38000180) does end on its day.
-_HAS_NO_REAL_END = """(ended = began AND final_moment(began) = first_day(began) AND verbatim_end_date IS NULL
-    AND concept_id(days_supply) IS NULL AND coalesce(concept_id(type), 0) NOT IN (32818, 38000179, 38000180))"""
+_HAS_NO_REAL_END = """(ended = began AND final_moment(began) = first_day(began)
+    AND verbatim_end_date IS NULL AND concept_id(days_supply) IS NULL
+    AND coalesce(concept_id(type), 0) NOT IN (32818, 38000179, 38000180))"""
 _IS_VACCINE = "term.system = 'CVX'"
 
 _RESULT_COLUMNS = (
@@ -93,20 +98,25 @@ _COMMON_UNITS = {
     8554: "%", 8840: "mg/dL", 8713: "g/dL", 8753: "mmol/L", 8749: "umol/L", 8645: "U/L", 8876: "mm[Hg]",
     9529: "kg", 8582: "cm", 9531: "kg/m2", 8845: "pg/mL", 8842: "ng/mL", 8848: "10*3/uL",
 }  # fmt: skip
+_UNIT_CASES = " ".join(f"WHEN {concept} THEN '{unit}'" for concept, unit in _COMMON_UNITS.items())
 _UNIT = f"""coalesce(if(measure.vocabulary = 'UCUM', measure.code, NULL), unit_source_value,
-    CASE concept_id(unit_concept_id) {" ".join(f"WHEN {id_} THEN '{unit}'" for id_, unit in _COMMON_UNITS.items())} END)"""
+    CASE concept_id(unit_concept_id) {_UNIT_CASES} END)"""
 _ANSWER = """coalesce(answer.name, CASE concept_id(value_as_concept_id)
     WHEN 9191 THEN 'Positive' WHEN 45884084 THEN 'Positive' WHEN 9189 THEN 'Negative'
     WHEN 45878583 THEN 'Negative' END)"""
 
-# Some observations only say how their value concept bears on the patient.
-_ROLE = """CASE
-    WHEN concept_id(concept) IN (4167217, 4210989) OR standard.name ILIKE 'family history%' THEN 'family'
-    WHEN concept_id(concept) IN (439224, 43530807) OR regexp_matches(standard.name, '(?i)^(drug )?allergy')
-        THEN 'allergy'
-    WHEN concept_id(concept) IN (1340204, 4214956, 4215685) THEN 'history' END"""
-_IS_ABOUT_ANSWER = f"""({_ROLE} IS NOT NULL AND answer.domain IS DISTINCT FROM 'Meas Value'
-    AND answer.id IS NOT NULL AND answer.class IS DISTINCT FROM 'Qualifier Value')"""
+# These observations only say how their value concept bears on the patient.
+_FAMILY_HISTORY_OF = "4167217, 4210989"
+_ALLERGY_TO = "439224, 43530807"
+_HISTORY_OF = "1340204, 4214956, 4215685"
+_ROLE = f"""CASE
+    WHEN concept_id(concept) IN ({_FAMILY_HISTORY_OF}) OR standard.name ILIKE 'family history%' THEN 'family'
+    WHEN concept_id(concept) IN ({_ALLERGY_TO}) OR standard.name ILIKE 'allergy to%' THEN 'allergy'
+    WHEN concept_id(concept) IN ({_HISTORY_OF}) THEN 'history' END"""
+_OBSERVED_CONCEPT = f"""CASE WHEN concept_id(concept) IN ({_HISTORY_OF}) THEN concept_id(value_as_concept_id)
+    WHEN concept_id(concept) IN ({_FAMILY_HISTORY_OF}, {_ALLERGY_TO})
+        THEN coalesce(concept_id(value_as_concept_id), concept_id(concept))
+    ELSE concept_id(concept) END"""
 _STATED = f"coalesce({_ANSWER}, value_as_string, value_source_value)"
 # An ETL that files allergens as bare substances does not say so: it is likely, but not proven.
 _IS_BARE_SUBSTANCE = f"""(standard.class IN ('Substance', 'Organism', 'Ingredient')
@@ -140,8 +150,8 @@ EVENT_TABLES = {
             "earliest_start": "NULL",  # The CDM defines this date as the day of recording.
             "stop": f"if({_HAS_RESOLVED}, final_day(ended), NULL)",
             "ongoing": f"if({_HAS_RESOLVED}, false, NULL)",
-            "provisional": f"""concept_id(condition_status_concept_id) = 32899 OR regexp_matches({_STATUS_WORDS},
-                'preliminary|provisional|suspected|possible|differential|rule.out')""",
+            "provisional": f"""concept_id(condition_status_concept_id) = 32899
+                OR regexp_matches({_STATUS_WORDS}, 'prelim|provisional|suspect|possib|differen|rule.out')""",
             "skipped": f"if(regexp_matches({_STATUS_WORDS}, 'ruled.out|refuted|in.error'), 'refuted', NULL)",
         },
         (
@@ -159,8 +169,9 @@ EVENT_TABLES = {
         "drug_exposure_end",
         {
             "kind": f"if({_IS_VACCINE}, 'immunization', 'drug')",
-            "stop": f"""CASE WHEN {_IS_VACCINE} OR {_HAS_NO_REAL_END} THEN NULL ELSE coalesce(final_day(ended),
-                final_day(began) + try_cast(concept_id(days_supply) AS USMALLINT)::INTEGER) END""",
+            "stop": f"""CASE WHEN {_IS_VACCINE} OR {_HAS_NO_REAL_END} THEN NULL
+                WHEN ended IS NOT NULL THEN final_day(ended)
+                ELSE final_day(began) + try_cast(concept_id(days_supply) AS USMALLINT)::INTEGER END""",
         },
         ("verbatim_end_date", "days_supply"),
     ),
@@ -201,9 +212,6 @@ EVENT_TABLES = {
         "observation_end",
         {
             "kind": _OBSERVATION_KIND,
-            "system": f"if({_IS_ABOUT_ANSWER}, answer.vocabulary, term.system)",
-            "code": f"if({_IS_ABOUT_ANSWER}, answer.code, term.code)",
-            "display": f"if({_IS_ABOUT_ANSWER}, answer.name, term.display)",
             "earliest_start": f"if({_OBSERVATION_KIND} = 'measurement', first_day(began), NULL)",
             "ongoing": f"if({_ROLE} = 'history', false, NULL)",
             "provisional": _IS_BARE_SUBSTANCE,
@@ -213,5 +221,6 @@ EVENT_TABLES = {
         },
         (*_RESULT_COLUMNS, "value_as_string"),
         _RESULT_JOINS,
+        _OBSERVED_CONCEPT,
     ),
 }

@@ -82,6 +82,8 @@ def interpret(as_written: Reading, is_zero: bool | None, vocabulary: Linker) -> 
         return [replace(reading, result="")]  # A dose or a remark, which could say anything.
     if is_zero is not None:
         return [reading]
+    if not reading.result:
+        return [replace(reading, kind=None)]  # A finding that was filed among results.
     return _blood_pressures(reading) or [_with_number(reading)]
 
 
@@ -99,11 +101,7 @@ def _reason_to_skip(reading: Reading, is_zero: bool | None, vocabulary: Linker) 
             return "identifies the patient"
         if len(reading.result) > MAXIMUM_RESULT_CHARACTERS:
             return "result is free text"
-        # An empty result must not pass for the latest one. A SNOMED finding needs none.
-        needs_result = reading.unit or reading.system == "loinc" or (kind and reading.system != "snomed")
-        if is_zero is None and (
-            _MISSING_RESULT.fullmatch(reading.result) if reading.result else needs_result
-        ):
+        if is_zero is None and _lacks_result(reading, vocabulary):
             return "no result"
     if reading.result.lower() in _DENIALS or (is_zero and not reading.unit):
         # "Diabetes: no" is no diabetes, whereas "HIV antibody: negative" is a result.
@@ -111,6 +109,17 @@ def _reason_to_skip(reading: Reading, is_zero: bool | None, vocabulary: Linker) 
         if meant not in (None, RecordKind.MEASUREMENT):
             return "recorded as absent"
     return None
+
+
+def _lacks_result(reading: Reading, vocabulary: Linker) -> bool:
+    """An empty result must not pass for the latest one. But "Current smoker" is complete without any."""
+    if reading.result:
+        return bool(_MISSING_RESULT.fullmatch(reading.result))
+    # A test's name is often a drug's or a disease's too, but a SNOMED finding says what was found.
+    if (reading.kind and reading.system != "snomed") or reading.system == "loinc" or "/" in reading.unit:
+        return True
+    meant = vocabulary.link(None, reading.system, reading.code, reading.display).kind
+    return (meant or reading.kind) == RecordKind.MEASUREMENT
 
 
 def _blood_pressures(reading: Reading) -> list[Reading]:

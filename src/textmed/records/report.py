@@ -29,7 +29,8 @@ class LoadReport:
     patients: int
     facts: Mapping[str, int]  # By the name of their RecordKind, or UNCLASSED.
     unlinked: tuple[UnlinkedTerm, ...]  # The most frequent first.
-    # These three describe this load alone.
+    # The rest describe this load alone.
     skipped: Mapping[str, int]  # Records left out, by reason.
     warnings: Mapping[str, int]  # Records kept in spite of a flaw, by flaw.
     ignored_files: tuple[IgnoredFile, ...]
+    ignored_columns: Mapping[str, tuple[str, ...]]  # Of plain tables, by file.

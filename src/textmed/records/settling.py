@@ -69,7 +69,8 @@ FROM judged_facts;
 _PATIENTS = f"""
 CREATE TABLE seen_patients AS
 SELECT patient_id AS id, max(start)::DATE AS last_seen,
-    max(greatest(start::DATE, stop)) FILTER (kind IN ('{VISIT}', 'encounter') AND skipped IS NULL) AS last_visit
+    max(greatest(start::DATE, stop)) FILTER (kind IN ('{VISIT}', 'encounter') AND skipped IS NULL)
+        AS last_visit
 FROM staged_facts WHERE patient_id IS NOT NULL GROUP BY ALL;
 
 CREATE MACRO standard_race(text) AS CASE

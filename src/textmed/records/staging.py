@@ -2,12 +2,12 @@
 
 import glob
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from textmed.facts.engine import Connection, quoted
+from textmed.facts.engine import Connection, create_table_from_rows, quoted
 from textmed.files import DataFile
 from textmed.records.report import IgnoredFile
 
@@ -105,6 +105,7 @@ class Staging:
         self.skipped: Counter[str] = Counter()
         self.warnings: Counter[str] = Counter()
         self.ignored_files: list[IgnoredFile] = []
+        self.ignored_columns: dict[str, tuple[str, ...]] = {}
         connection.execute("SET temp_directory = ?", [str(folder / "spill")])
         self.allow_extra_memory(0)
         connection.execute(_TABLES + _MACROS)
@@ -119,9 +120,13 @@ class Staging:
         """The query gives any of the columns of `staged_patients`."""
         self.connection.execute(f"INSERT INTO staged_patients BY NAME {query}")
 
-    def add_facts(self, query: str) -> None:
+    def add_facts(self, query: str, parameters: Mapping[str, object] | None = None) -> None:
         """The query gives any of the columns of `staged_facts`."""
-        self.connection.execute(f"INSERT INTO staged_facts BY NAME {query}")
+        self.connection.execute(f"INSERT INTO staged_facts BY NAME {query}", parameters)
+
+    def add_lookup(self, name: str, meanings: Iterable[tuple[str, str | None]]) -> None:
+        """A table of `spelling` and `meaning`, for what is worked out in Python once a distinct cell."""
+        create_table_from_rows(self.connection, name, {"spelling": "VARCHAR", "meaning": "VARCHAR"}, meanings)
 
     def ignore(self, source: Source, reason: str) -> None:
         self.ignored_files.append(IgnoredFile(source.file.label, reason))

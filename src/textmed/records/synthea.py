@@ -48,7 +48,7 @@ _LAYOUTS = {
         "loinc",
         {
             **_MOMENT,
-            "system": "CASE WHEN contains(code, '-') THEN 'loinc' WHEN code ~ '\\d+' THEN 'snomed' END",
+            "system": "CASE WHEN contains(code, '-') THEN 'loinc' WHEN finite(code) > 0 THEN 'snomed' END",
             "value": "finite(reading)",
             "result": "unless_finite(reading)",
             "unit": "units",

@@ -36,11 +36,16 @@ OIDS = {
 _PROCEDURE_SYSTEMS = {"icd9cm": "icd9proc", "icd10cm": "icd10pcs"}
 
 
-def standard_system(name: str, kind: str | None = None) -> str:
-    """The vocabulary's name for a code system. A site's own system keeps its name."""
+def known_system(name: str) -> str | None:
     bare = re.sub(r"[^a-z0-9]", "", name.lower())
     matches = (system for system, pattern in _NAME_PATTERNS.items() if re.search(pattern, bare))
-    system = OIDS.get(name.removeprefix("urn:oid:")) or next(matches, name)
-    if kind == "procedure" and not bare.endswith("10cm"):
+    return OIDS.get(name.removeprefix("urn:oid:")) or next(matches, None)
+
+
+def standard_system(name: str, kind: str | None = None) -> str:
+    """The vocabulary's name for a code system. A site's own system keeps its name."""
+    system = known_system(name) or name
+    # But a status code such as Z95.1, said to be of ICD-10-CM, may be filed as a procedure.
+    if kind == "procedure" and not re.search(r"10.?cm$", name, re.IGNORECASE):
         return _PROCEDURE_SYSTEMS.get(system, system)
     return system

@@ -121,7 +121,8 @@ def _regular_copy(staging: Staging, source: Source, header: Header) -> Source:
         writer.writerow(header.columns)
         for line, cells in table_cells(source.file, header.delimiter, header.lines_to_skip + 1):
             if any(cells[width:]):
-                cause = f"has {len(cells)} cells under {width} columns; quote cells that hold a {header.delimiter!r}"
+                fix = f"quote cells that hold {header.delimiter!r}"
+                cause = f"has {len(cells)} cells under {width} columns; {fix}"
                 raise InputError(cause, label, f"line {line}")
             short_rows += len(cells) < named_width
             writer.writerow([*cells[:width], *[""] * (width - len(cells))])
