@@ -133,6 +133,8 @@ def _is_true_synonym(synonym: str, name: str, entry: Entry) -> bool:
     """MONDO's synonyms come without their scope, so those that plainly say more or less are left out."""
     if _NOT_A_SYNONYM.search(synonym) or not _agree_on_malignancy(synonym, name):
         return False
+    if re.search(r"\b(and|or)\b", synonym):
+        return False
     if " " not in synonym and not _DISEASE_ENDING.search(synonym):
         return False
     words, name_words = normal_words(synonym), normal_words(name)

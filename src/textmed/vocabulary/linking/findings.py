@@ -26,9 +26,9 @@ _KIND_OF_TAG = {"disorder": RecordKind.CONDITION, "procedure": RecordKind.PROCED
 _RELATIVE = "mother|father|sister|brother|parent|sibling|maternal|paternal|family"
 _FAMILY = re.compile(rf"(?i)^(?:(?:{_RELATIVE}) (?:history|hx)(?: of| with)?|fhx?\b(?: of)?):?\s*")
 _HISTORY = re.compile(
-    r"(?i)^(?:(?:personal |past |past medical )?(?:history|hx)(?: of|:)|h/o:?|s/p|status post|old|healed"
+    r"(?i)^(?:(?:personal |past |past \w+ )?(?:history|hx)(?: of|:)|h/o:?|s/p|status post|old|healed"
     r"|prior|previous|(?:other |unspecified )?(?:sequelae?|late effects?) of)\s+"
-    r"|,?\s*\b(?:sequelae?|(?<!not )in (?:full |complete )?remission|resolved|status)$"
+    r"|,?\s*\b(?:sequelae?|(?<!not )in (?:full |complete )?remission|resolved)$"
 )
 _SUSPECTED = re.compile(
     r"(?i)^(?:(?:suspected|suspicion of|possible|probable|presumed|query|rule out|r/o|concern for)\s+|\?\s*)"
@@ -39,7 +39,9 @@ _ALLERGY = re.compile(
     r"(?:,| to| due to| caused by|:) (?P<after>.+)|^(?P<before>.+) (?:allergy|hypersensitivity)(?: status)?$"
 )
 _IN_USE = re.compile(r"(?i)^long[- ]term (?:\(current\) |current )?use of ")
-_PRESENT = re.compile(r"(?i)^(?:presence of|dependence on) | in situ$")
+_PRESENT = re.compile(r"(?i)^(?:presence of|dependence on) | (?:in situ|status)$")
+_CAUSE = re.compile(r"(?i) (?:due to|secondary to|associated with) (.+)")
+_GIVING = re.compile(r"(?i)therapy\b|\b(?:injection|infusion|administration|vaccination)\b")
 _OPERATION = re.compile(r"(?i)\b\w{3,}(?:ectomy|plasty|otomy|ostomy|pexy|rrhaphy|desis)\b")
 
 
@@ -78,6 +80,8 @@ def read_finding(
     elif whole:
         reading.named.append(whole.id)
         reading.words |= content_words(normal_words(unframed))
+        for cause in _CAUSE.findall(unframed):
+            read_phrase(lexicon, cause, CLINICAL, reading)
     elif _IN_USE.match(text):
         read_medicine(lexicon, _IN_USE.sub("", text), reading)
         reading.roles.add(landmarks.IRRELEVANT)  # Unless a drug is named: most say "other drug therapy".
@@ -90,6 +94,8 @@ def read_finding(
         read_phrase(lexicon, unframed, kinds, reading, and_means_or=and_means_or)
         if Kind.PROCEDURE in kinds:
             _read_operation(lexicon, unframed, reading)
+        if is_intervention and not reading.named and _GIVING.search(unframed):
+            reading.named += [drug.id for _, drug in leftmost_longest(lexicon, unframed, [Kind.DRUG])]
 
 
 def _allergens_in(lexicon: Lexicon, text: str) -> list[str]:

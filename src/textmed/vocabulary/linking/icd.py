@@ -12,6 +12,7 @@ from textmed.vocabulary.linking.reading import Reading
 
 # The seventh character of an injury: any but the first visit is about something that happened earlier.
 _LATER_VISIT = re.compile(r"(?:[ST]|M8[04]|M48)\w+[D-S]")
+_FEW_TARGETS = 4
 _MOST_TARGETS = 60
 
 
@@ -53,6 +54,8 @@ class Icd:
         return reading
 
     def _read_category(self, code: str, title: str) -> list[str]:
+        if re.search(r"\b(and|or)\b", title):
+            return []  # Each code under "Gastritis and duodenitis" is one of the two.
         concept = named_whole(self._lexicon, without_frames(title, Reading()), CLINICAL)
         return [concept.id] if concept else self._store.concepts_of_code("icd10cm", code, stated=False)
 
@@ -62,27 +65,41 @@ class Icd:
         step = len(targets) // _MOST_TARGETS + 1
         readings = [(self._read_icd_10(target), together) for _, target, together in targets[::step]]
         reading = self._combine(readings)
-        reading.take(self._store.concepts_of_ranges("icd9cm", code), reading.categories)
+        mapped = reading.named + reading.categories
         if landmarks.IRRELEVANT not in reading.roles:
-            reading.words = reading.unread = frozenset()
-            mapped = len(reading.named)
-            read_finding(self._lexicon, name or display, RecordKind.CONDITION, reading, and_means_or=True)
-            reading.narrower &= len(reading.named) > mapped or not mapped
+            own = Reading()
+            read_finding(self._lexicon, name or display, RecordKind.CONDITION, own, and_means_or=True)
+            if not own.unread or "unspecified" in name.lower():
+                # The map must pick some code, so it may claim more than ICD-9 does: 311 becomes F32.9.
+                named = set(own.named)
+                overclaimed = [id for id in mapped if id not in named and named & self._lexicon.ancestors(id)]
+                reading.named = [id for id in reading.named if id not in overclaimed]
+                reading.categories = [id for id in reading.categories if id not in overclaimed]
+                reading.possible += overclaimed
+            reading.narrower = own.narrower and (reading.narrower or not reading.named)
+            reading.named += own.named
+            reading.possible += own.possible
+            reading.roles |= own.roles
+            reading.words, reading.unread = own.words, own.unread
             self._add_display(display, name, reading)
+        reading.take(self._store.concepts_of_ranges("icd9cm", code), reading.categories)
         return reading
 
     def _combine(self, readings: list[tuple[Reading, int]]) -> Reading:
         """An ICD-9 code is for certain only what all of its ICD-10 counterparts are."""
         if len(readings) <= 1:
             return readings[0][0] if readings else Reading()
-        ids = [reading.named + reading.categories for reading, _ in readings]
+        ids = [self._lexicon.most_specific(reading.named + reading.categories) for reading, _ in readings]
         lineages = [frozenset[str]().union(*map(self._lexicon.ancestors, each)) for each in ids]
         shared = self._lexicon.most_specific(sorted(frozenset.intersection(*lineages)))
         if len(readings) == 2 and all(together for _, together in readings):
-            shared = tuple(ids[0] + ids[1])
+            shared = ids[0] + ids[1]
+        # Of many counterparts, those known only by their chapter would hint at half of medicine.
+        is_few = len(readings) <= _FEW_TARGETS
+        hints = ids if is_few else [tuple(reading.named) for reading, _ in readings]
         return Reading(
             categories=list(shared),
-            possible=[id for each in ids for id in each if id not in shared],
+            possible=[id for each in hints for id in each],
             roles=set.intersection(*(reading.roles for reading, _ in readings)),
         )
 

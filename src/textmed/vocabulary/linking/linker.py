@@ -5,7 +5,7 @@ from dataclasses import replace
 from textmed.vocabulary import landmarks
 from textmed.vocabulary.concepts import Kind, Link, RecordKind
 from textmed.vocabulary.lexicon import Lexicon
-from textmed.vocabulary.linking.findings import read_finding, without_frames, without_tag
+from textmed.vocabulary.linking.findings import read_finding, without_tag
 from textmed.vocabulary.linking.icd import Icd
 from textmed.vocabulary.linking.medicines import read_medicine, read_vaccine, route_of
 from textmed.vocabulary.linking.phrases import first_of_kind
@@ -60,12 +60,10 @@ class Linker:
             read_vaccine(self._lexicon, text, reading)
         elif kind is RecordKind.DRUG:
             read_medicine(self._lexicon, text, reading)
-        elif by_code or landmarks.IRRELEVANT in reading.roles:
-            without_frames(text, reading)
-        else:
+        elif landmarks.IRRELEVANT not in reading.roles:
             read_finding(self._lexicon, text, kind, reading)
         if by_code:
-            reading.unread = frozenset()
+            reading.narrower, reading.unread = False, frozenset()
         elif not reading.named or reading.narrower:
             self._add_cross_references(system, code, reading)
         return reading

@@ -1,8 +1,10 @@
 """Reads the ingredients and the route from the display of a drug or a vaccine."""
 
+import difflib
 import re
 from collections.abc import Collection
 from functools import cache
+from itertools import pairwise
 
 from textmed.vocabulary import landmarks
 from textmed.vocabulary.concepts import Kind
@@ -16,6 +18,7 @@ from textmed.vocabulary.words import content_words, name_key, normal_words, word
 _NEXT_INGREDIENT = re.compile(r" / | \+ ")
 _STRENGTH_AFTER_NAME = re.compile(r"(?<=[A-Za-z]{5})(?=\d+ ?(?i:mg|mcg|g)\b)")
 _LONGEST_VACCINE_TARGET = 4
+_SHORTEST_TO_CORRECT = 9
 
 
 @cache
@@ -39,7 +42,7 @@ def read_medicine(
         return
     found: list[str] = []
     for part in _NEXT_INGREDIENT.split(_STRENGTH_AFTER_NAME.sub(" ", display)):
-        ingredients = _ingredients(lexicon, part, kinds)
+        ingredients = _ingredients(lexicon, part, kinds) or _misspelt(lexicon, part)
         found += ingredients
         if not ingredients:
             reading.unread |= content_words(
@@ -54,19 +57,31 @@ def read_medicine(
 
 def _ingredients(lexicon: Lexicon, text: str, kinds: Collection[Kind]) -> list[str]:
     found = leftmost_longest(lexicon, text, kinds)
-    ingredients = []
-    for position, (mention, concept) in enumerate(found):
+    touching = set()
+    for (left, _), (right, _) in pairwise(found):
+        if text[left.end : right.start].isspace():
+            touching |= {left, right}
+    return [
+        concept.id
+        for mention, concept in found
         # The potassium of "losartan potassium" is no supplement.
-        touches_another = any(
-            not text[left.end : right.start].strip()
-            for (left, _), (right, _) in zip(
-                found[max(position - 1, 0) :], found[max(position, 1) : position + 2], strict=False
-            )
-        )
-        is_salt = set(name_key(text[mention.start : mention.end]).split()) <= word_set("salts")
-        if not (is_salt and touches_another) and not re.match(r"(?i)[- ]free\b", text[mention.end :]):
-            ingredients.append(concept.id)
-    return ingredients
+        if not (mention in touching and name_key(text[mention.start : mention.end]) in word_set("salts"))
+        and not re.match(r"(?i)[- ]free\b", text[mention.end :])
+    ]
+
+
+def _misspelt(lexicon: Lexicon, text: str) -> list[str]:
+    """The drug whose long name is one slip away from the first word: "Simvistatin"."""
+    word = next(iter(normal_words(text)), "")
+    if len(word) < _SHORTEST_TO_CORRECT or not word.isalpha():
+        return []
+    query = "SELECT key, concepts FROM names WHERE key BETWEEN ? AND ? AND length(key) BETWEEN ? AND ?"
+    names = dict(lexicon.store.rows(query, word[:3], word[:3] + "~", len(word) - 1, len(word) + 1))
+    close = lexicon.concepts(
+        id for key in difflib.get_close_matches(word, names, cutoff=0.9) for id in names[key].split()
+    )
+    drugs = {concept.id for concept in close if concept.kind is Kind.DRUG}
+    return list(drugs) if len(drugs) == 1 else []
 
 
 def _combinations_of(lexicon: Lexicon, ingredients: list[str]) -> list[str]:

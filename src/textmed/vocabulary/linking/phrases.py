@@ -71,6 +71,10 @@ def read_phrase(
         is_head = not after or after[0] == BREAK or after[0].isdigit() or after[0] in _trailing_words()
         clause = _clause(before[::-1]) + _clause(after, across={"of"})
         if alternatives.isdisjoint(clause):
+            # "Closed fracture of hip" is a closed fracture, and by its last word alone a hip fracture too.
+            for head in lexicon.lookup_unordered(own[-1:]) if len(own) > 1 and is_head else ():
+                if head.id in lexicon.ancestors(concept.id):
+                    reading.named.append(_narrowest(lexicon, head, own[-1:], clause)[0].id)
             concept, added = _narrowest(lexicon, concept, own, clause)
             is_head |= bool(after) and after[0] in added
             own += added

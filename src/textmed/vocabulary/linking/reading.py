@@ -41,8 +41,16 @@ class Reading:
                 into.append(target)
 
     def as_link(self, lexicon: Lexicon, filed_as: RecordKind | None) -> Link:
-        doubted = {id for named in self.named for id in lexicon.related(Relation.DOUBTFUL_ANCESTORS, named)}
-        ids = lexicon.most_specific(self.named + [id for id in self.categories if id not in doubted])
+        def related(relation: Relation, ids: list[str]) -> set[str]:
+            return {other for id in ids for other in lexicon.related(relation, id)}
+
+        # A range is coarser than the hierarchy, and the code is surer than a word in its name.
+        denied = related(Relation.DENIED_ANCESTORS, self.named + self.categories)
+        doubted = related(Relation.DOUBTFUL_ANCESTORS, self.named)
+        misread = related(Relation.DENIED_ANCESTORS, self.categories) - set(self.categories)
+        categories = [id for id in self.categories if id not in denied and id not in doubted]
+        ids = lexicon.most_specific([id for id in self.named if id not in misread] + categories)
+        implied = related(Relation.ANCESTORS, list(ids))
         kinds = [_FILED_AS.get(concept.kind) for concept in lexicon.concepts(ids)]
         kind = filed_as
         if landmarks.FAMILY in self.roles:
@@ -63,7 +71,9 @@ class Reading:
             irrelevant=landmarks.IRRELEVANT in self.roles and not ids and not self.possible,
             route=self.route,
             categories=tuple(id for id in ids if id not in self.named),
-            possible=tuple(dict.fromkeys(self.possible)),
+            possible=tuple(
+                id for id in dict.fromkeys(self.possible) if id not in denied and id not in implied
+            ),
             words=self.words,
             unread=self.unread,
         )
