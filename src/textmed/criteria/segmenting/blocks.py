@@ -65,15 +65,14 @@ def _width_with_next_word(line: str, next_line: str) -> int:
 
 def _layout_of(lines: list[str]) -> _Layout:
     width = max(map(len, lines), default=0)
-    breaks = [(line, next_line) for line, next_line in pairwise(lines) if line and next_line]
+    breaks = [_width_with_next_word(line, after) for line, after in pairwise(lines) if line and after]
+    narrowest = min(breaks, default=0)
     written = [line for line in lines if line]
     is_indented = all(line.startswith(" " * REGISTRY_INDENT) for line in written[1:])
-    narrowest = min((_width_with_next_word(*pair) for pair in breaks), default=0)
-    if is_indented and len(written) > 1 and written[0].startswith(" "):
+    # A cell of a table has lost the indentation of its first line, but not its blank lines.
+    if is_indented and len(written) > 1 and (written[0].startswith(" ") or len(breaks) + 1 < len(written)):
         return _Layout(width, narrowest >= REGISTRY_FULL_LINE)
-    return _Layout(
-        width, len(breaks) >= 3 and REGISTRY_FULL_LINE <= width <= narrowest and width <= WIDEST_WRAP
-    )
+    return _Layout(width, len(breaks) >= 3 and REGISTRY_FULL_LINE <= width <= min(narrowest, WIDEST_WRAP))
 
 
 def _is_wrapped(opening: Block, previous: str, line: Block, content: str, layout: _Layout) -> bool:

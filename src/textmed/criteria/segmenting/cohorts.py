@@ -4,23 +4,25 @@ import re
 from collections.abc import Collection
 
 from textmed.criteria.segmenting import words
-from textmed.criteria.segmenting.words import words_of
 
 MOST_WORDS_IN_LABEL = 8
 LONGEST_LABEL = 120
+MOST_LABELS_TO_COMPARE = 100
 EVERYONE = ""
 
 _NOUNS = words.GROUP_NOUNS | words.GENERIC_PEOPLE | words.SEXES
+# The signs stay, or "HIV+ adults" and "HIV- adults" would be one group that nobody can belong to.
+_TOKEN = re.compile(r"[^\W_]+(?:[+-](?![\w]))?|[<>≤≥]")
+_BRACKETS = re.compile(r"\(([^()]*)\)?")
 
 
 def names_a_group(label: str) -> bool:
     """Whether a label such as "Cohort B" or "For healthy controls only" is the name of a group."""
     if len(label) > LONGEST_LABEL:
         return False
-    label = label.strip(" :-–()[].")
     # What is in brackets describes the group, in any words.
-    name = re.sub(r"\([^()]*\)?", " ", label)
-    tokens = [_singular(token) for token in words_of(name) if token not in ("for", "only", "the", "in")]
+    name = _BRACKETS.sub(" ", label.strip(" :-–()[]."))
+    tokens = [token for token in _tokens(name) if token not in ("for", "only", "the", "in")]
     if not tokens or len(tokens) > MOST_WORDS_IN_LABEL or words.NOT_A_GROUP.search(name):
         return False
     if words.DESIGNATED_GROUP.search(name):
@@ -28,61 +30,87 @@ def names_a_group(label: str) -> bool:
     while len(tokens) > 1 and tokens[-1] in words.TITLE_QUALIFIERS:
         tokens.pop()
     if tokens[-1] in words.GROUP_NOUNS or tokens == ["all"]:
-        return len(tokens) <= 5 and not re.search(r"[<>≤≥]|\b(?:of|with|to|on|by)\b", name)
-    return tokens[-1] in words.GENERIC_PEOPLE and len(tokens) <= 4 and not words.SEXES.intersection(tokens)
+        return not re.search(r"(?i)[<>≤≥]|\b(?:of|with|to|on|by)\b", name)
+    # "Female patients:" opens a condition on some patients, not a list of its own.
+    return tokens[-1] in words.GENERIC_PEOPLE and len(tokens) <= 5 and not words.SEXES.intersection(tokens)
 
 
-def cohort_of(qualifier: str) -> str | None:
+def cohort_of(qualifier: str, any_words_name_one: bool = False) -> str | None:
     """The label for the group that a heading's words name, EVERYONE for "all subjects", or None."""
-    if designations := words.DESIGNATED_GROUP.findall(qualifier):
-        names = [
-            f"{kind.lower()} {words.NUMBER_WORDS.get(name.lower(), name.lower())}"
-            for kind, name in designations
-        ]
-        others = [token for token in _telling_words(words.DESIGNATED_GROUP.sub(" ", qualifier.split("(")[0]))]
-        return " ".join(names + [token for token in others if token not in words.GENERIC_PEOPLE])
-    tokens = _telling_words(qualifier)
-    if (
-        tokens
-        and tokens[0] in words.EVERYONE
-        and (len(tokens) == 1 or _NOUNS.issuperset(tokens[1:2]) & (len(tokens) == 2))
-    ):
-        is_everyone = len(tokens) == 1 or tokens[1] in words.GENERIC_PEOPLE | {"group", "cohort", "arm"}
-        return EVERYONE if is_everyone else tokens[1]
-    tokens = [token for token in tokens if token not in words.EVERYONE and not token.isdigit()] and tokens
+    outside_brackets = _BRACKETS.sub(" ", qualifier)
+    if designations := _designations(outside_brackets) or _designations(qualifier):
+        others = _telling_words(words.DESIGNATED_GROUP.sub(" ", outside_brackets))
+        return " ".join(
+            [", ".join(designations), *(word for word in others if word not in words.GENERIC_PEOPLE)]
+        )
+    telling = _telling_words(outside_brackets)
+    # A bracket can be all that tells "Patients (MCI)" from "Patients (AD)"; a long one is a remark.
+    remarks = [remark for remark in _BRACKETS.findall(qualifier) if len(remark.split()) <= 5]
+    telling += _telling_words(" ".join(remarks))
+    if telling and telling[0] in words.EVERYONE:
+        if words.ANY_GROUP.issuperset(telling[1:]):
+            return EVERYONE
+        qualifier, telling = re.sub(rf"(?i)\b{telling[0]}\b", "", qualifier), telling[1:]
     is_for_someone = re.search(r"(?i)\bfor\b", qualifier) and not words.MENTIONS_LATER_STAGE.search(qualifier)
-    if tokens and (is_for_someone or _NOUNS.intersection(tokens)):
-        return " ".join(tokens)
-    return None
+    if not telling or not (is_for_someone or any_words_name_one or _NOUNS.intersection(telling)):
+        return None
+    kept = _tokens(" ".join([outside_brackets, *remarks]))
+    return " ".join(word for word in kept if word in telling or word in words.DISTINGUISHING_QUALIFIERS)
 
 
-def reconcile(labels: Collection[str], inclusion_labels: Collection[str]) -> dict[str, str | None]:
-    """The final name of each label. One used only for exclusions takes that of the inclusions it matches."""
-    final: dict[str, str | None] = {}
-    for label in labels:
-        matches = [other for other in inclusion_labels if _may_be_same_group(label, other)]
-        final[label] = matches[0] if len(matches) == 1 and label not in inclusion_labels else label
-    # "Patients" is a group only beside another.
-    if all(words.GENERIC_PEOPLE.issuperset(label.split()) for label in labels):
-        return dict.fromkeys(labels)
+def reconcile(
+    inclusion_labels: Collection[str | None], exclusion_labels: Collection[str | None]
+) -> dict[str, str | None]:
+    """The final name of each label, or None where it turns out to be for everyone."""
+    groups = {label for label in inclusion_labels if label}
+    final: dict[str, str | None] = {label: label for label in groups}
+    for label in {label for label in exclusion_labels if label} - groups:
+        comparable = groups if len(groups) <= MOST_LABELS_TO_COMPARE else ()
+        matches = [group for group in comparable if _may_be_same_group(label, group)]
+        final[label] = matches[0] if len(matches) == 1 else label
+    singles = {label for label in groups if ", " not in label}
+    for label in final.keys() - singles:
+        named = set(_designations(label))
+        if len(named) > 1 and singles and all(named.intersection(_designations(each)) for each in singles):
+            final[label] = None  # "Parts 1 and 2", where there are no others.
+    names = {name for name in final.values() if name}
+    # "Patients" is a group only beside another, and so is a group that has all the inclusions.
+    is_whole_trial = len(names) == 1 and bool(groups) and all(inclusion_labels)
+    if is_whole_trial or all(words.GENERIC_PEOPLE.issuperset(name.split()) for name in names):
+        return dict.fromkeys(final)
     return final
 
 
 def _may_be_same_group(label: str, other: str) -> bool:
-    mine, theirs = (set(name.split()) - words.GENERIC_PEOPLE for name in (label, other))
+    mine, theirs = (set(name.split()) - words.ANY_GROUP for name in (label, other))
     if not mine or not theirs:
         return mine == theirs
-    if words.DESIGNATED_GROUP.findall(label) != words.DESIGNATED_GROUP.findall(other):
+    if _designations(label) != _designations(other) or (mine ^ theirs) & words.OPPOSITE_GROUP:
         return False
-    mine, theirs = mine - {"group", "cohort"}, theirs - {"group", "cohort"}
     return mine <= theirs or theirs <= mine or words.CONTROL_WORDS.issuperset(mine | theirs)
 
 
-def _telling_words(qualifier: str) -> list[str]:
-    tokens = [_singular(token) for token in words_of(qualifier) if token not in words.TITLE_QUALIFIERS]
+def _designations(text: str) -> list[str]:
+    """Turn "Parts I and II" into "part 1" and "part 2"."""
     return [
-        token for token in tokens if token in _NOUNS | words.EVERYONE or token not in words.PREAMBLE_FILLER
+        f"{kind.lower()} {words.NUMBER_WORDS.get(name, name)}"
+        for kind, names in words.DESIGNATED_GROUP.findall(text)
+        for name in words.words_of(names)
+        if name not in ("and", "or")
     ]
+
+
+def _telling_words(qualifier: str) -> list[str]:
+    tokens = (token for token in _tokens(qualifier) if token not in words.TITLE_QUALIFIERS)
+    return [
+        token
+        for token in tokens
+        if token in _NOUNS or token in words.EVERYONE or token not in words.PREAMBLE_FILLER
+    ]
+
+
+def _tokens(text: str) -> list[str]:
+    return [_singular(token) for token in _TOKEN.findall(text.lower())]
 
 
 def _singular(token: str) -> str:

@@ -22,10 +22,11 @@ def plain_lines(text: str) -> list[str]:
     """The lines of the text, with their indentation and without markup."""
     if "~" in text and "\n" not in text.strip() and _SIGN_OF_TILDE_LINES.search(text):
         text = restore_line_breaks(text)
-    text = re.sub(r"\r+\n", "\n", text) if "\r\r\n" in text[:2000] else text
+    text = text.replace("\r\r\n", "\n")
     if "<" in text:
         text = _HTML_STYLE.sub("", _HTML_BREAK.sub("\n", text)).replace("<li>", "\n- ")
-    text = _EMPHASIS.sub(r"\2", _STRONG.sub(r"\2", text))
+    if "*" in text or "_" in text:
+        text = _EMPHASIS.sub(r"\2", _STRONG.sub(r"\2", text))
     text = _ESCAPE.sub(r"\1", text)
     text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
     if not text.isascii():

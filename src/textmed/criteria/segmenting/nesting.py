@@ -7,13 +7,13 @@ from textmed.criteria.segmenting import words
 from textmed.criteria.segmenting.blocks import Block
 from textmed.criteria.segmenting.item import Section
 from textmed.criteria.segmenting.markers import BULLET, MARKDOWN_HEADING
-from textmed.criteria.segmenting.preambles import introduces_list
+from textmed.criteria.segmenting.preambles import LONGEST_PREAMBLE, introduces_list
 
 MAXIMUM_DEPTH = 8  # Anything deeper becomes a sibling at this depth.
 MOST_WORDS_IN_LABEL = 6
 INDENT_TOLERANCE = 1  # Numbers are often aligned on their right.
 
-_AIDS_TRIAL_TOPIC = re.compile(rf"(?:{words.AIDS_TRIAL_TOPICS}):", re.IGNORECASE)
+_BODY_LEVEL = 7  # Below the six levels of Markdown heading.
 _PDQ_LABEL = re.compile(rf"(?:{words.PDQ_LABELS}):?")
 
 
@@ -34,6 +34,12 @@ def depth_of(block: Block, path: list[Node], next_block: Block | None) -> int:
 def _depth_of(block: Block, path: list[Node], next_block: Block | None) -> int:
     if block.marker and block.marker.style == MARKDOWN_HEADING:
         return sum(_markdown_level(node.block) < _markdown_level(block) for node in path)
+    if block.text.endswith(":") and words.AIDS_TRIAL_TOPIC.fullmatch(path[0].block.text):
+        # In these trials a label is often bulleted as if it were one more entry of the list before it.
+        if words.AIDS_TRIAL_RULING.match(block.text):
+            return 1
+        if words.AIDS_TRIAL_TOPIC.fullmatch(block.text):
+            return 0
     latest = path[-1].block
     resumed = _depth_of_resumed_numbering(block, path)
     if _opens_list_under(latest, block) and resumed in (None, len(path) - 1) and not _returns(block, path):
@@ -61,7 +67,7 @@ def _depth_of_resumed_numbering(block: Block, path: list[Node]) -> int | None:
 
 
 def _opens_list_under(lead: Block, block: Block) -> bool:
-    if _markdown_level(lead) <= 6:
+    if _markdown_level(lead) < _BODY_LEVEL:
         return True
     if not introduces_list(lead.text):
         return not lead.marker and _is_label(lead.text) and (bool(block.marker) or _is_deeper(block, lead))
@@ -72,7 +78,9 @@ def _opens_list_under(lead: Block, block: Block) -> bool:
         return True
     # From here on the indentation is lost, and only the lead's words show that a list follows.
     if block.text.endswith(":"):
-        return bool(_AIDS_TRIAL_TOPIC.fullmatch(lead.text) or words.POINTS_TO_FOLLOWING.search(lead.text))
+        return bool(
+            words.AIDS_TRIAL_TOPIC.fullmatch(lead.text) or words.POINTS_TO_FOLLOWING.search(lead.text)
+        )
     return lead.text.endswith(":") or bool(re.search(r"(?i)\bof the following(?: \w+)?\W?$", lead.text[-40:]))
 
 
@@ -92,7 +100,7 @@ def _leave_flattened_lists(block: Block, path: list[Node], depth: int) -> int:
 
 def _is_flattened(lead: Node, block: Block) -> bool:
     first = lead.children[0].block
-    if _markdown_level(lead.block) <= 6:
+    if _markdown_level(lead.block) < _BODY_LEVEL:
         return False
     if not first.marker:
         return not _is_deeper(first, lead.block)
@@ -101,32 +109,38 @@ def _is_flattened(lead: Node, block: Block) -> bool:
 
 
 def _ends_flattened_list(lead: Node, block: Block) -> bool:
-    first, last, text = lead.children[0].block.text, lead.children[-1].block.text, block.text
-    if _AIDS_TRIAL_TOPIC.fullmatch(lead.block.text):
+    lead_text, first = lead.block.text[-LONGEST_PREAMBLE:], lead.children[0].block.text[-LONGEST_PREAMBLE:]
+    last, text = lead.children[-1].block.text, block.text
+    if words.AIDS_TRIAL_TOPIC.fullmatch(lead_text):
         return not words.AIDS_TRIAL_RULING.match(text)
-    if _PDQ_LABEL.fullmatch(text) and _PDQ_LABEL.fullmatch(lead.block.text):
+    if _PDQ_LABEL.fullmatch(text) and _PDQ_LABEL.fullmatch(lead_text):
         return True
     if lead.children[-1].connective or words.ENDS_WITH_CONNECTIVE.search(last[-8:]):
         return False
     if text.endswith(":") != first.endswith(":"):
         return True
-    if first[0].islower() and first[:3].islower() and lead.block.text[0].isupper() and text[:2].istitle():
+    forbids = lead.section == "exclusion" or words.FORBIDS.search(lead_text)
+    # An alternative cut off from its list would be demanded of everyone, so a choice ends reluctantly.
+    is_choice = not forbids and words.OFFERS_A_CHOICE.search(lead_text)
+    if is_choice and len(lead.children) == 1:
+        return False
+    is_lower_case = all(child.block.text[:3].islower() for child in (lead.children[0], lead.children[-1]))
+    if is_lower_case and lead.block.text[0].isupper() and text[:2].istitle() and text[:2].isalpha():
         return True
-    if len(lead.children) > 1:
-        before_last = lead.children[-2].block.text
-        # "A; B; or C." is complete.
-        if last.endswith(".") and before_last.endswith((";", ",", " or", " and")):
-            return True
-    if words.STANDS_ALONE.search(text) and not words.STANDS_ALONE.search(f"{lead.block.text} {first}"):
+    # "A; B; or C." is complete.
+    before_last = lead.children[-2].block.text if len(lead.children) > 1 else ""
+    if last.endswith(".") and before_last.endswith((";", ",", " or", " and")):
+        return True
+    stands_alone = words.NEVER_A_CHOICE if is_choice else words.STANDS_ALONE
+    if stands_alone.search(text) and not words.STANDS_ALONE.search(f"{lead_text} {first}"):
         return True
     # A requirement swallowed by a list of forbidden things would be turned into its opposite.
-    forbids = lead.section == "exclusion" or words.FORBIDS.search(lead.block.text)
     return bool(forbids and words.IS_A_REQUIREMENT.search(text) and not words.IS_A_REQUIREMENT.search(first))
 
 
 def _depth_of_new_style(block: Block, path: list[Node]) -> int:
     latest = path[-1].block
-    under_headings = sum(_markdown_level(node.block) <= 6 for node in path)
+    under_headings = sum(_markdown_level(node.block) < _BODY_LEVEL for node in path)
     if not block.marker or (block.marker.ordinal or 1) > 1:
         return under_headings
     if not latest.marker:
@@ -159,6 +173,6 @@ def _look_alike(block: Block, other: Block) -> bool:
 
 
 def _markdown_level(block: Block) -> int:
-    """1 to 6 for a Markdown heading, and more for anything else."""
-    is_heading = block.marker is not None and block.marker.style == MARKDOWN_HEADING
-    return block.marker.ordinal or 1 if block.marker and is_heading else 7
+    if block.marker and block.marker.style == MARKDOWN_HEADING and block.marker.ordinal:
+        return block.marker.ordinal
+    return _BODY_LEVEL

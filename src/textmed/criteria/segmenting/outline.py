@@ -2,38 +2,38 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from textmed.criteria.segmenting import words
 from textmed.criteria.segmenting.blocks import Block, blocks_of
 from textmed.criteria.segmenting.cohorts import cohort_of, names_a_group, reconcile
-from textmed.criteria.segmenting.item import Item
+from textmed.criteria.segmenting.item import Item, Section
 from textmed.criteria.segmenting.markers import MARKDOWN_HEADING
 from textmed.criteria.segmenting.markup import plain_lines
 from textmed.criteria.segmenting.nesting import INDENT_TOLERANCE, Node, depth_of
 from textmed.criteria.segmenting.preambles import (
     announced_section,
+    group_of_preamble,
     has_only_stock_words,
     introduces_list,
     is_one_excluding_sentence,
     only_restates,
 )
 from textmed.criteria.segmenting.run_ins import separate
-from textmed.criteria.segmenting.scopes import Scope, TitleScopes
-from textmed.criteria.segmenting.titles import Kind, Title, read_title
+from textmed.criteria.segmenting.scopes import Scope, TitleScopes, is_about_later_stage, section_titles
+from textmed.criteria.segmenting.titles import Kind, read_title
 from textmed.errors import InputError
 
 MAXIMUM_CHARACTERS = 1_000_000
 
 _INLINE_LABEL = re.compile(r"([^:]{1,120}:) (.+)")
+_NAMES_THE_TRIAL = re.compile(r"(?i)study|trial|inclusion")
 
 
 def segment(eligibility: str) -> list[Item]:
-    """The criteria in source order. Every word but list markers is in some item's text or heading."""
+    """The criteria in source order. Every word but the list markers is in some item's text or heading."""
     if len(eligibility) > MAXIMUM_CHARACTERS:
-        raise InputError(
-            f"the eligibility text has {len(eligibility):,} characters and the limit is {MAXIMUM_CHARACTERS:,};"
-            " keep only the criteria"
-        )
+        raise InputError(f"the criteria are longer than the limit of {MAXIMUM_CHARACTERS:,} characters")
     return _Outline(separate(blocks_of(plain_lines(eligibility)))).items()
 
 
@@ -48,19 +48,20 @@ class _ListedLabel:
 class _Outline:
     def __init__(self, blocks: list[Block]) -> None:
         self._blocks = blocks
-        self._titles = _section_titles(blocks)
+        self._titles = section_titles(blocks)
         self._title_scopes = TitleScopes([title for title in self._titles if title])
         self._scope = Scope()
         self._title_block: Block | None = None
         self._listed_label: _ListedLabel | None = None
         self._roots: list[tuple[Node, Scope]] = []
-        self._path: list[Node] = []
-        self._heading: list[str] = []
-        self._connective = ""
-        # With "all of these ... OR all of these ...", even a plain preamble has to hold its list together.
+        self._path: list[Node] = []  # The open items, from the outermost to the latest.
+        self._heading: list[str] = []  # Waiting for the next item.
+        self._connective = ""  # Likewise.
+        self._is_after_aids_trial_topic = False
+        # In "all of these ... OR all of these ...", even a plain preamble has to hold its list together.
         self._has_alternative_lists = any(
-            block.text.lower() == "or" and after.text.endswith(":")
-            for block, after in zip(blocks, blocks[1:], strict=False)
+            block.text.lower() == "or" and after.text.endswith(":") and not names_a_group(after.text)
+            for block, after in pairwise(blocks)
         )
         for index in range(len(blocks)):
             self._read(index)
@@ -71,26 +72,26 @@ class _Outline:
             text = " ".join(self._heading)
             return [Item("inclusion", text, section_stated=False)] if text else []
         self._roots[-1][0].heading.extend(self._heading)
-        scopes = [scope for _, scope in self._roots]
         cohorts = reconcile(
-            {scope.cohort for scope in scopes if scope.cohort},
-            {scope.cohort for scope in scopes if scope.cohort and scope.section == "inclusion"},
+            {scope.cohort for _, scope in self._roots if scope.section == "inclusion"},
+            {scope.cohort for _, scope in self._roots if scope.section == "exclusion"},
         )
-        return [
-            _item(node, replace(scope, cohort=cohorts.get(scope.cohort or ""))) for node, scope in self._roots
-        ]
+        return [_item(node, scope, cohorts.get(scope.cohort or "")) for node, scope in self._roots]
 
     def _read(self, index: int) -> None:
         block = self._blocks[index]
         following = self._blocks[index + 1] if index + 1 < len(self._blocks) else None
+        precedes_title = following is not None and self._titles[index + 1] is not None
         if title := self._titles[index]:
             self._scope = self._title_scopes.enter(title, self._scope, follows_heading=bool(self._heading))
-            self._title_block, self._listed_label = block, None
+            self._title_block, self._listed_label, self._is_after_aids_trial_topic = block, None, False
             self._add_heading(block.text)
         elif words.LONE_CONNECTIVE.fullmatch(block.text) and self._path and not self._connective:
             self._connective = block.text
-        elif following and self._titles[index + 1] and self._names_the_next_sections(block):
-            self._title_scopes.enter_group(cohort_of(block.text) or " ".join(words.words_of(block.text)))
+        elif precedes_title and self._names_the_next_sections(block):
+            self._title_scopes.enter_group(cohort_of(block.text, any_words_name_one=True))
+            self._add_heading(block.text)
+        elif precedes_title and _is_markdown_heading(block):
             self._add_heading(block.text)
         elif self._starts_another_chapter(block):
             self._scope = Scope(later=True)
@@ -105,13 +106,14 @@ class _Outline:
         stands_free = depth == 0 or (
             not block.marker and block.indent <= self._path[0].block.indent and len(self._path) > 1
         )
-        if stands_free and following and self._read_preamble(block, following):
+        if following and (stands_free or not block.marker) and self._read_cohort_label(block, following):
             return
-        if (stands_free or not block.marker) and following and self._read_cohort_label(block, following):
+        if following and stands_free and self._read_preamble(block, following):
             return
         scope = self._scope
-        if stands_free and (inline := _INLINE_LABEL.fullmatch(block.text)) and _is_inline_cohort(inline[1]):
-            scope = replace(scope, cohort=cohort_of(inline[1]))
+        inline = _INLINE_LABEL.fullmatch(block.text) if stands_free else None
+        if inline and names_a_group(inline[1]) and (cohort := cohort_of(inline[1])) is not None:
+            scope = replace(scope, cohort=cohort)
             self._scope = self._scope if block.marker else scope
             self._add_heading(inline[1])
             block, depth = replace(block, text=inline[2]), 0
@@ -119,51 +121,18 @@ class _Outline:
             scope = self._scope_of_root(block, scope)
         self._add_node(block, depth, scope)
 
-    def _read_preamble(self, block: Block, following: Block) -> bool:
-        text = block.text
-        if not has_only_stock_words(text) or not (introduces_list(text) or text.lower() == "criteria"):
-            return False
-        section = self._scope.section
-        announced = announced_section(text)
-        owns_nested_list = block.marker is not None and following.indent > block.indent + INDENT_TOLERANCE
-        is_within_list = (
-            bool(self._roots) and not self._heading and (owns_nested_list or len(text.split()) < 3)
-        )
-        if announced and announced != section:
-            # Among exclusions, "Patients are eligible if:" brings in exceptions.
-            is_exception = announced == "inclusion" and (
-                block.marker or not re.search("(?i)study|trial|inclusion", text)
-            )
-            if is_exception or (is_within_list and (block.marker or self._is_in_aids_trial_topic())):
-                return False
-            section = announced
-        elif self._connective or self._has_alternative_lists or (is_within_list and "existing" not in text):
-            return False
-        elif self._path and (
-            block.marker or words.ENDS_WITH_CONNECTIVE.search(self._path[-1].block.text[-8:])
-        ):
-            return False
-        if announced:
-            self._scope = replace(self._scope, section=section, stated=not self._scope.later)
-        if not only_restates(text, section):
-            self._path = []
-            self._add_node(block, 0, self._scope)
-        else:
-            self._add_heading(text)
-        return True
-
     def _read_cohort_label(self, block: Block, following: Block) -> bool:
-        has_list = following.marker is not None and (not block.marker or following.indent > block.indent)
-        if not (block.text.endswith(":") or has_list or block.text.isupper()) or not names_a_group(
-            block.text
-        ):
+        text = block.text
+        has_list = _is_markdown_heading(block) or (
+            following.marker is not None and (not block.marker or following.indent > block.indent)
+        )
+        is_set_as_label = text.endswith(":") or has_list or (text.isupper() and not block.marker)
+        if not is_set_as_label or text.endswith(".") or not names_a_group(text):
             return False
-        if block.text.endswith(".") or (block.marker and not has_list and not block.text.endswith(":")):
-            return False
-        if block.marker and has_list:
+        if block.marker and has_list and not _is_markdown_heading(block):
             self._listed_label = _ListedLabel(block, self._scope.cohort)
-        self._scope = replace(self._scope, cohort=cohort_of(block.text))
-        self._add_heading(block.text)
+        self._scope = replace(self._scope, cohort=cohort_of(text))
+        self._add_heading(text)
         return True
 
     def _leave_listed_label(self, block: Block) -> None:
@@ -171,16 +140,62 @@ class _Outline:
         if label and block.indent <= label.block.indent + INDENT_TOLERANCE:
             self._scope, self._listed_label = replace(self._scope, cohort=label.cohort_before), None
 
+    def _read_preamble(self, block: Block, following: Block) -> bool:
+        """Take in a sentence of stock words that introduces a list, if it governs a whole section."""
+        text = block.text
+        if not introduces_list(text) and text.lower() != "criteria":
+            return False
+        group = None if block.marker or has_only_stock_words(text) else group_of_preamble(text)
+        stock_words = text.replace(group, "patients", 1) if group else text
+        if not has_only_stock_words(stock_words):
+            return False
+        announced = announced_section(text)
+        if self._is_local_preamble(block, following, announced):
+            return False
+        if announced:
+            cohort = cohort_of(group) if group else self._scope.cohort
+            self._scope = replace(self._scope, section=announced, stated=not self._scope.later, cohort=cohort)
+            self._is_after_aids_trial_topic = False
+        if only_restates(stock_words, self._scope.section):
+            self._add_heading(text)
+        else:
+            self._add_node(block, 0, self._scope_of_root(block, self._scope))
+        return True
+
+    def _is_local_preamble(self, block: Block, following: Block, announced: Section | None) -> bool:
+        """Whether a preamble is one criterion among others, and so leaves the section as it is."""
+        owns_nested_list = block.marker is not None and following.indent > block.indent + INDENT_TOLERANCE
+        is_mid_list = bool(self._path)
+        if announced == "inclusion" and self._scope.section == "exclusion":
+            # "Patients are eligible if:" brings in exceptions there.
+            return block.marker is not None or not _NAMES_THE_TRIAL.search(block.text)
+        if announced == "exclusion" and self._scope.section == "inclusion":
+            is_ruling = self._is_after_aids_trial_topic and words.AIDS_TRIAL_RULING.match(block.text)
+            return bool(is_ruling or (is_mid_list and owns_nested_list))
+        if self._connective or self._has_alternative_lists:
+            return True
+        if not is_mid_list or block.text.startswith("Co-existing"):
+            return False
+        is_joined = words.ENDS_WITH_CONNECTIVE.search(self._path[-1].block.text[-8:])
+        return bool(block.marker or is_joined or len(block.text.split()) < 3)
+
     def _scope_of_root(self, block: Block, scope: Scope) -> Scope:
-        """A criterion that says "... are excluded:" is an exclusion wherever it stands."""
-        if scope.section == "exclusion":
+        """The scope of one criterion whose own words go against, or cast doubt on, its section."""
+        text = block.text
+        announced = announced_section(text) if introduces_list(text) else None
+        if announced and self._path and is_about_later_stage(text):
+            return replace(scope, section=announced, stated=False, later=True)
+        if words.AIDS_TRIAL_TOPIC.fullmatch(text):
+            self._is_after_aids_trial_topic = True
             return scope
-        is_lead = introduces_list(block.text)
-        title = read_title(block.text)
-        excludes = (is_lead and announced_section(block.text) == "exclusion") or is_one_excluding_sentence(
-            block.text
-        )
-        if not (excludes or (title and title.kind is Kind.EXCLUSION)):
+        if scope.section == "exclusion":
+            # Old AIDS trials often end with their inclusions, after the exclusions and with no heading.
+            is_stray = self._is_after_aids_trial_topic and not words.NOT_ADMITTED.search(text)
+            admits = announced == "inclusion" and not block.marker
+            return replace(scope, stated=False) if is_stray or admits else scope
+        title = read_title(text)
+        is_aside = title is not None and title.kind is Kind.EXCLUSION
+        if not (announced == "exclusion" or is_aside or is_one_excluding_sentence(text)):
             return scope
         if not block.marker:
             # The author may have moved on to exclusions for good.
@@ -188,29 +203,23 @@ class _Outline:
         return replace(scope, section="exclusion", stated=not scope.later)
 
     def _names_the_next_sections(self, block: Block) -> bool:
-        is_paragraph = not block.marker or block.marker.style == MARKDOWN_HEADING or not self._roots
-        if not (is_paragraph or block.text.endswith(":")) or block.text.endswith("."):
-            return False
-        return names_a_group(block.text) and not (
-            self._heading and self._roots == [] and self._scope.stated and block.marker
-        )
+        """Whether the block before a title is a group's name, and not a last criterion such as "Smokers"."""
+        is_in_section = self._title_block is not None
+        is_set_as_label = block.text.endswith(":") or _is_markdown_heading(block) or not is_in_section
+        follows_a_list = not block.marker and bool(self._path)
+        is_label = (is_set_as_label or follows_a_list) and not block.text.endswith(".")
+        return is_label and names_a_group(block.text)
 
     def _starts_another_chapter(self, block: Block) -> bool:
         """Whether this is "5.3 Lifestyle" after "5.2 Exclusion criteria", or the like in Markdown."""
-        own, title = block.marker, self._title_block and self._title_block.marker
-        if not own or not title or own.style != title.style or names_a_group(block.text):
+        own, title = block.marker, self._title_block.marker if self._title_block else None
+        if not own or not title or own.style != title.style:
             return False
         if own.style == MARKDOWN_HEADING:
-            return (own.ordinal or 0) <= (title.ordinal or 0)
-        is_after_other_items = (
-            bool(self._path)
-            and self._path[0].block.marker != own
-            and not own.follows(self._path[0].block.marker)
-        )
-        return own.is_outline_number and own.follows(title) and is_after_other_items
-
-    def _is_in_aids_trial_topic(self) -> bool:
-        return bool(self._path and re.match(words.AIDS_TRIAL_TOPICS, self._path[0].block.text))
+            return (own.ordinal or 0) <= (title.ordinal or 0) and not names_a_group(block.text)
+        # Where the criteria themselves are numbered 5.3, 5.4 and so on, there are no chapters.
+        latest = self._path[0].block.marker if self._path else own
+        return own.is_outline_number and own.follows(title) and (not latest or latest.style != own.style)
 
     def _add_heading(self, text: str) -> None:
         self._drop_connective()
@@ -224,10 +233,9 @@ class _Outline:
             self._connective = ""
 
     def _add_node(self, block: Block, depth: int, scope: Scope) -> None:
-        if self._connective and self._path:
+        if self._connective:
             self._path[min(depth, len(self._path) - 1)].connective = self._connective
             self._connective = ""
-        self._drop_connective()
         node = Node(block, self._path[0].section if depth else scope.section, self._heading)
         self._heading = []
         if depth:
@@ -237,41 +245,17 @@ class _Outline:
         self._path[depth:] = [node]
 
 
-def _section_titles(blocks: list[Block]) -> list[Title | None]:
-    """The title that each block is, if it opens a section."""
-    titles = [read_title(block.text) for block in blocks]
-    next_opening: tuple[Block, Title] | None = None
-    for index in reversed(range(len(blocks))):
-        block, title = blocks[index], titles[index]
-        if title is None:
-            continue
-        if title.rest:
-            titles[index] = None
-        elif next_opening and _is_aside(block, title, *next_opening):
-            titles[index] = None
-        else:
-            next_opening = block, title
-    return titles
+def _is_markdown_heading(block: Block) -> bool:
+    return block.marker is not None and block.marker.style == MARKDOWN_HEADING
 
 
-def _is_aside(block: Block, title: Title, next_block: Block, next_title: Title) -> bool:
-    """Whether this is "- Exclusions:" amid the inclusions, with the real exclusions still to come."""
-    both_exclude = title.kind is next_title.kind is Kind.EXCLUSION
-    is_listed = block.marker is not None and block.marker.style != MARKDOWN_HEADING
-    return both_exclude and is_listed and not next_block.marker and "criteria" not in title.words.lower()
-
-
-def _is_inline_cohort(label: str) -> bool:
-    return names_a_group(label) and cohort_of(label) is not None
-
-
-def _item(node: Node, scope: Scope) -> Item:
+def _item(node: Node, scope: Scope, cohort: str | None) -> Item:
     connective = words.LONE_CONNECTIVE.fullmatch(node.connective)
     return Item(
         section=scope.section,
         text=f"{node.block.text} {connective[1]}" if connective else node.block.text,
-        children=tuple(_item(child, scope) for child in node.children),
-        cohort=scope.cohort,
+        children=tuple(_item(child, scope, cohort) for child in node.children),
+        cohort=cohort,
         heading=" ".join(node.heading),
         section_stated=scope.stated,
         later=scope.later,

@@ -3,6 +3,7 @@
 import re
 
 from textmed.criteria.segmenting import words
+from textmed.criteria.segmenting.cohorts import names_a_group
 from textmed.criteria.segmenting.item import Section
 from textmed.criteria.segmenting.words import words_of
 
@@ -29,7 +30,7 @@ def announced_section(text: str) -> Section | None:
     tokens = set(words_of(text))
     if words.NOT_ADMITTED.search(text) or words.NAMES_EXCLUSION_LIST.search(text):
         return "exclusion"
-    if tokens & words.ADMITTING and not tokens & (words.NEGATIONS | words.EXCLUDING):
+    if words.ADMITS.search(text) and not tokens & (words.NEGATIONS | words.EXCLUDING):
         return "inclusion"
     return None
 
@@ -50,6 +51,14 @@ def only_restates(text: str, section: Section) -> bool:
     # Under exclusions, "are eligible if" and "must have" turn the list around.
     is_negative = bool(tokens & (words.NEGATIONS | words.EXCLUDING))
     return is_negative or not tokens & (words.ADMITTING | {"must", "required", "allowed", "permitted"})
+
+
+def group_of_preamble(text: str) -> str | None:
+    """The "Mothers" of "Mothers may be eligible for this study if they:", where the rest is stock words."""
+    found = words.SUBJECT_OF_PREAMBLE.match(text) if len(text) <= LONGEST_PREAMBLE else None
+    if found and names_a_group(found["subject"]) and has_only_stock_words(text[found.end() :]):
+        return found["subject"] if announced_section(text) else None
+    return None
 
 
 def is_one_excluding_sentence(text: str) -> bool:

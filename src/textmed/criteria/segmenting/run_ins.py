@@ -12,9 +12,11 @@ from textmed.criteria.segmenting.titles import LONGEST_TITLE, Kind, read_title
 
 CHILD_INDENT = 4
 
+_QUALIFIER = (
+    "key|main|major|general|primary|additional|other|specific|subject|patient|participant|donor|study"
+)
 _TITLE_INSIDE = re.compile(
-    rf"""(?:(?<=[.;:)])|(?<=\ ))(?:(?i:the\ )?(?i:key|main|major|general|primary|additional|other|specific|subject
-        |patient|participant|donor|recipient|study)\ ){{0,2}}
+    rf"""(?<=[.;:)\ ])(?:(?=[A-Z])(?i:(?:the\ )?(?:(?:{_QUALIFIER}|recipient)\ ){{0,2}}))?
     (?i:(?P<keyword>{words.EXCLUSION}|{words.INCLUSION}|(?:{words.AFTER_ENTRY})(?=\ criteria)
         |criteria\ for\ (?:exclusion|inclusion))\b(?P<criteria>\ (?:{words.CRITERIA}))?)""",
     re.VERBOSE,
@@ -22,14 +24,13 @@ _TITLE_INSIDE = re.compile(
 _PDQ_TITLE_INSIDE = re.compile(
     rf"(?<=\ )(?:--(?i:{words.PDQ_TITLE})\ ?--|(?=[A-Z]{{5}})(?i:{words.PDQ_TITLE}):)", re.VERBOSE
 )
-_MAY_HOLD_TITLE = re.compile(r"(?i)clu|criteri|characteristics|concurrent therapy|eligib")
-_PDQ_LABEL = re.compile(rf"(?:^|(?<= ))(?:{words.PDQ_LABELS}): ")
+_SENTENCE_START = re.compile(r"\. (?=[A-Z])")
+_PDQ_LABEL = re.compile(rf"(?:^|(?<= ))(?:{words.PDQ_LABELS}):(?: |$)")
 _AIDS_TRIAL_LABEL = re.compile(
-    rf"(?:^|(?<=[.:] ))(?:{words.AIDS_TRIAL_TOPICS}|(?:Allowed|Excluded|Required)[\w ]{{0,50}}):(?: |$)"
+    rf"(?:^|(?<=[.:] ))(?:{words.AIDS_TRIAL_TOPIC.pattern}|(?:Allowed|Excluded|Required)[\w ]{{0,50}}:)"
+    r"(?: |$)"
 )
-_NUMBER_INSIDE = re.compile(
-    r"(?:^|(?<=[ :;]))\(?(?:\d\d?(?:\.\d\d?)?|[a-zA-Z]|[ivx]{2,4})[.)](?= |[A-Z][a-z])"
-)
+_NUMBER_INSIDE = re.compile(r"(?<=[ :;])\(?(?:\d\d?(?:\.\d\d?)?|[a-zA-Z]|[ivx]{2,4})[.)](?= |[A-Z][a-z])")
 _BULLET_INSIDE = re.compile(rf"[•●■➢►\uf0b7{words.INNER_BULLETS}](?! ?\d+\^)|(?<=[.;:] )[-*](?= ?[A-Za-z])")
 _DASH_INSIDE = re.compile(r"(?<=[^\d ] )[-*](?= [A-Z])")
 
@@ -53,7 +54,8 @@ def separate(blocks: list[Block]) -> list[Block]:
 
 
 def _leading_preamble(text: str) -> str:
-    colon = text.find(": ", 0, LONGEST_PREAMBLE)
+    if (colon := text.find(": ", 0, LONGEST_PREAMBLE)) < 0:
+        return ""
     preamble = text[: colon + 1]
     is_preamble = len(preamble.split()) > 3 and has_only_stock_words(preamble) and announced_section(preamble)
     return preamble if is_preamble else ""
@@ -61,29 +63,24 @@ def _leading_preamble(text: str) -> str:
 
 def _split_at_titles(block: Block) -> Iterator[Block]:
     text = block.text
-    if not _MAY_HOLD_TITLE.search(text, 1):
-        yield block
-        return
-    own_title = read_title(text)
-    own_end = len(own_title.words) if own_title else 1
-    starts = {found.start() for found in _TITLE_INSIDE.finditer(text, own_end) if _is_title_inside(found)}
-    starts.update(found.start() for found in _PDQ_TITLE_INSIDE.finditer(text, own_end))
-    starts.update(
-        found.end()
-        for found in re.finditer(r"\. (?=[A-Z])", text)
-        if not block.marker
-        and announced_section(_leading_preamble(text[found.end() : found.end() + LONGEST_PREAMBLE]) or "-")
-    )
-    for start, end in pairwise([0, *sorted(starts), len(text)]):
-        # A title cut from the end of an item stands outside that item's list.
-        yield (
-            Block(block.indent, block.marker, text[:end].strip())
-            if start == 0
-            else Block(0, None, text[start:end].strip())
+    starts: set[int] = set()
+    if words.MAY_HOLD_TITLE.search(text.lower(), 1):
+        own_title = read_title(text)
+        own_end = len(own_title.words) if own_title else 1
+        starts.update(found.start() for found in _TITLE_INSIDE.finditer(text, own_end) if _is_title(found))
+    if not block.marker and (":" in text or "--" in text):
+        starts.update(found.start() for found in _PDQ_TITLE_INSIDE.finditer(text))
+        sentences = (found.end() for found in _SENTENCE_START.finditer(text))
+        starts.update(
+            start for start in sentences if _leading_preamble(text[start : start + LONGEST_PREAMBLE])
         )
+    bounds = [*sorted(starts), len(text)]
+    yield Block(block.indent, block.marker, text[: bounds[0]].strip()) if starts else block
+    # A title cut from the end of an item stands outside that item's list.
+    yield from (Block(0, None, text[start:end].strip()) for start, end in pairwise(bounds))
 
 
-def _is_title_inside(found: re.Match[str]) -> bool:
+def _is_title(found: re.Match[str]) -> bool:
     text, start = found.string, found.start()
     before = text[max(0, start - LONGEST_TITLE) : start].rstrip()
     title = read_title(text[start : start + LONGEST_TITLE + 1])
@@ -105,8 +102,8 @@ def _is_title_inside(found: re.Match[str]) -> bool:
 
 
 def _split_at_labels(block: Block, label: re.Pattern[str]) -> Iterator[Block]:
-    """ "Age: 18 and over Renal: ..." becomes labels, each with its own text beneath it."""
-    labels = [] if block.marker else list(label.finditer(block.text))
+    """Turn "Age: 18 and over Renal: ..." into labels, each with its own text beneath it."""
+    labels = [] if block.marker or ":" not in block.text else list(label.finditer(block.text))
     if not labels:
         yield block
         return
@@ -161,6 +158,8 @@ def _numbered_starts(block: Block) -> tuple[list[int], bool]:
 
 def _bulleted_starts(block: Block) -> tuple[list[int], bool]:
     text = block.text
+    if text.isascii() and " -" not in text and " *" not in text:
+        return [], False
     starts = [found.start() for found in _BULLET_INSIDE.finditer(text)]
     is_bulleted = block.marker is not None and block.marker.style == BULLET
     opens_after_colon = bool(starts) and text[: starts[0]].rstrip().endswith(":")

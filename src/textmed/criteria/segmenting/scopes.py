@@ -1,13 +1,16 @@
 """Work out what each title means for the criteria under it, given the titles around it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from textmed.criteria.segmenting import words
-from textmed.criteria.segmenting.cohorts import cohort_of
+from textmed.criteria.segmenting.blocks import Block
+from textmed.criteria.segmenting.cohorts import EVERYONE, cohort_of
 from textmed.criteria.segmenting.item import Section
-from textmed.criteria.segmenting.titles import Kind, Title
+from textmed.criteria.segmenting.markers import MARKDOWN_HEADING
+from textmed.criteria.segmenting.titles import Kind, Title, read_title
 from textmed.criteria.segmenting.words import words_of
 
 
@@ -17,6 +20,27 @@ class Scope:
     stated: bool = False
     cohort: str | None = None
     later: bool = False
+
+
+def section_titles(blocks: list[Block]) -> list[Title | None]:
+    """For each block, the title that it is, if it opens a section."""
+    titles: list[Title | None] = []
+    next_opening: tuple[Block, Title] | None = None
+    for block in reversed(blocks):
+        title = read_title(block.text)
+        if title and not title.rest and not (next_opening and _is_aside(block, title, *next_opening)):
+            next_opening = block, title
+            titles.append(title)
+        else:
+            titles.append(None)
+    return titles[::-1]
+
+
+def _is_aside(block: Block, title: Title, next_block: Block, next_title: Title) -> bool:
+    """Whether this is "- Exclusions:" amid the inclusions, with the real exclusions still to come."""
+    both_exclude = title.kind is next_title.kind is Kind.EXCLUSION
+    is_listed = block.marker is not None and block.marker.style != MARKDOWN_HEADING
+    return both_exclude and is_listed and not next_block.marker and "criteria" not in title.words.lower()
 
 
 class TitleScopes:
@@ -33,27 +57,27 @@ class TitleScopes:
             title.kind is not Kind.AFTER_ENTRY and title.kind is not Kind.EXCLUSION and not _is_later(title)
             for title in titles
         )
+        # "AD inclusion criteria" and "MCI inclusion criteria" are for two groups, whatever the words mean.
+        labels = {cohort_of(title.qualifier, True) for title in inclusions if not _is_later(title)}
+        self._qualifiers_name_groups = len(labels - {None, EVERYONE}) > 1
         self._pairs_entered = 0
         self._outer = Scope()  # From a heading above the titles: "Cohort A", "Randomization criteria".
         self._last_inclusion = Scope()
         self._pdq_titles_seen: set[str] = set()
         self._pdq_is_under_exclusion = False
 
-    def enter_group(self, cohort: str) -> None:
+    def enter_group(self, cohort: str | None) -> None:
         self._outer = Scope(cohort=cohort)
 
     def enter(self, title: Title, current: Scope, follows_heading: bool) -> Scope:
         if title.kind is Kind.PDQ:
             return self._enter_pdq(title, current, follows_heading)
         if title.kind is Kind.AFTER_ENTRY:
-            admits = any(
-                word.startswith(("random", "contin", "re")) and word != "removal"
-                for word in words_of(title.words)
-            )
-            return Scope("inclusion" if admits else "exclusion", cohort=self._outer.cohort, later=True)
+            excludes = re.search(words.AFTER_ENTRY_EXCLUDING, title.words, re.IGNORECASE | re.VERBOSE)
+            return Scope("exclusion" if excludes else "inclusion", cohort=self._outer.cohort, later=True)
         if follows_heading and current.later:
             self._outer = replace(self._outer, later=True)
-        cohort = cohort_of(title.qualifier)
+        cohort = cohort_of(title.qualifier, self._qualifiers_name_groups and not _is_later(title))
         later = self._outer.later or (self._has_entry_title and _is_later(title))
         if title.kind in (Kind.ELIGIBILITY, Kind.MIXED):
             if cohort is not None:
@@ -87,7 +111,8 @@ class TitleScopes:
 
 
 def _is_later(title: Title) -> bool:
-    return bool(
-        words.MENTIONS_LATER_STAGE.search(title.qualifier)
-        and not words.MENTIONS_ENTRY.search(title.qualifier)
-    )
+    return is_about_later_stage(title.qualifier)
+
+
+def is_about_later_stage(text: str) -> bool:
+    return bool(words.MENTIONS_LATER_STAGE.search(text) and not words.MENTIONS_ENTRY.search(text))

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from textmed.criteria.segmenting import words
 from textmed.criteria.segmenting.cohorts import names_a_group
 from textmed.criteria.segmenting.words import words_of
 
 LONGEST_TITLE = 200
+LATEST_KEYWORD = 100
 MOST_WORDS_BEFORE_KEYWORD = 8
 MOST_WORDS_AFTER_KEYWORD = 14
 
@@ -30,41 +32,34 @@ class Title:
     rest: str  # What follows on the same line.
 
 
+_EITHER = f"(?:{words.INCLUSION}|{words.EXCLUSION})"
 _KEYWORD = re.compile(
     rf"""\b(?:(?:{words.CRITERIA})\ (?:for|of)\ (?:\w+\ ){{0,2}}?(?P<reversed>))?
-    (?:(?P<MIXED>(?:{words.INCLUSION}|{words.EXCLUSION})(?:\ (?:{words.CRITERIA}))?\ ?(?:/|&|and|or|and/or)\ ?
-            (?:{words.INCLUSION}|{words.EXCLUSION}))
+    (?:(?P<MIXED>{_EITHER}(?:\ (?:{words.CRITERIA}))?\ ?(?:/|&|and|or|and/or)\ ?{_EITHER})
         |(?P<EXCLUSION>{words.EXCLUSION})|(?P<INCLUSION>{words.INCLUSION})
         |(?P<ELIGIBILITY>{words.ELIGIBILITY})|(?P<AFTER_ENTRY>{words.AFTER_ENTRY}))
     (?:[- _]?(?P<criteria>{words.CRITERIA}|rules))?\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MAY_HOLD_KEYWORD = re.compile(r"(?i)sion|tion|crit|bility|clu|withdrawal|rules")
 _PDQ = re.compile(rf"-{{0,2}}(?P<name>{words.PDQ_TITLE})\ ?(?:--|:|$)\ ?", re.IGNORECASE | re.VERBOSE)
-_VERB = re.compile(
-    r"(?i) (?:for (?:this|the) \w+ )?(?:(?:will |also )?(?:include[sd]?|comprised?|consists? of)|are|were|will be)"
-    r"(?: as follows| the following)?\b(?! (?:not|met|the same|similar|no)\b),?"
-)
 _BARE_AFTER = re.compile(r"(?i)\W*$|\W*(?:for|from|due|based|related)\b|\s*[-–(]")
-_OPENS_QUALIFIER = re.compile(
-    r"(?i)\s*[(\[,]|\s*(?:for|of|in|at|to|on|from|specific|related|applicable|before|prior|after|during|only)\b"
-)
+_REMARK = re.compile(r" ?\([^()]{1,300}\) ?[:.]?(?=$| [A-Z1-])")
 
 
 def read_title(text: str) -> Title | None:
     """The title that the text is or starts with. None where the criteria are only mentioned."""
     if pdq := _PDQ.match(text):
         return Title(Kind.PDQ, pdq[0].strip(), pdq["name"], text[pdq.end() :])
-    start = text[:LONGEST_TITLE]
-    if not _MAY_HOLD_KEYWORD.search(start):
-        return None
-    keywords = list(_KEYWORD.finditer(start))
-    if not keywords:
-        return None
+    return _read_title(text) if words.MAY_HOLD_TITLE.search(text[:LATEST_KEYWORD].lower()) else None
+
+
+@lru_cache(maxsize=256)  # Each pass asks about the same blocks.
+def _read_title(text: str) -> Title | None:
+    keywords = list(_KEYWORD.finditer(text, 0, LONGEST_TITLE))
     # In "Randomization exclusion criteria" or "Eligibility: inclusion", the telling word comes second.
-    telling = (found for found in keywords if found["INCLUSION"] or found["EXCLUSION"] or found["MIXED"])
-    for keyword in (next(telling, None), keywords[0]):
-        if keyword and (title := _title_around(keyword, text)):
+    telling = [found for found in keywords if found["INCLUSION"] or found["EXCLUSION"] or found["MIXED"]]
+    for keyword in telling[:1] + keywords[:1]:
+        if title := _title_around(keyword, text):
             return title
     return None
 
@@ -79,27 +74,26 @@ def _title_around(keyword: re.Match[str], text: str) -> Title | None:
     if length is None:
         return None
     tail = after[:length]
-    if not _can_precede_keyword(before, names_criteria, has_colon=tail.endswith(":")):
+    if not _can_precede_keyword(before, names_criteria, has_colon=tail.rstrip(")").endswith(":")):
         return None
     end = keyword.end() + length
     return Title(kind, text[:end].strip(), f"{before} {tail}".strip(), text[end:].strip())
 
 
 def _can_precede_keyword(before: str, names_criteria: bool, has_colon: bool) -> bool:
+    before = re.sub(r"(?i)^\W*(?:(?:list|summary) of )?", "", before)
     tokens = words_of(before)
-    if len(tokens) > MOST_WORDS_BEFORE_KEYWORD or re.search(r"[a-z]{3}[.;] |[<>≤≥]|\([^)]*$(?<!^\()", before):
-        return False
-    if any(token in words.WORDS_OF_MENTION for token in tokens) and not re.match(
-        r"(?i)(?:for )?all \w+\W*$", before
-    ):
+    if len(tokens) > MOST_WORDS_BEFORE_KEYWORD or re.search(r"[a-z]{3}[.;] |[<>≤≥]|\([^)]*$", before):
         return False
     if tokens and tokens[-1] in ("at", "to", "of", "for", "on", "with", "in", "following"):
         return False
-    if names_a_group(before) or all(
-        token in words.TITLE_QUALIFIERS or token in words.PEOPLE for token in tokens
-    ):
+    if names_a_group(before):
+        return has_colon or not words.WORDS_OF_MENTION.intersection(tokens)
+    if words.WORDS_OF_MENTION.intersection(tokens):
+        return False
+    if all(token in words.TITLE_QUALIFIERS or token in words.PEOPLE for token in tokens):
         return True
-    is_set_as_title = before.isupper() or before.istitle() or len(tokens) <= 2
+    is_set_as_title = before.isupper() or before.istitle() or (len(tokens) <= 2 and before[0].isupper())
     return names_criteria and (has_colon or is_set_as_title) and "the" not in tokens[1:]
 
 
@@ -113,9 +107,15 @@ def _length_after_keyword(after: str, names_criteria: bool) -> int | None:
     if colon and not tokens:
         rest = after[colon.end() :]
         return len(after) if names_a_group(rest) and len(rest.split()) <= 2 else colon.end()
+    if names_criteria and (remark := _REMARK.match(after)):
+        return remark.end()
     is_short = len(tokens) <= MOST_WORDS_AFTER_KEYWORD
     is_plain = all(token in words.TITLE_QUALIFIERS or token in words.PREAMBLE_FILLER for token in tokens)
-    verb = _VERB.match(after) if names_criteria or after[:8] in (" include", " are as ") else None
+    verb = (
+        words.OPENS_INLINE_LIST.match(after)
+        if names_criteria or after[:8] in (" include", " are as ")
+        else None
+    )
     if not (names_criteria or verb):
         if colon and is_short and (_BARE_AFTER.match(tail) or names_a_group(tail)):
             return colon.end()
@@ -123,7 +123,7 @@ def _length_after_keyword(after: str, names_criteria: bool) -> int | None:
         return (
             len(after) if after.startswith(" for ") and names_a_group(tail) else dash.end() if dash else None
         )
-    opens_qualifier = _OPENS_QUALIFIER.match(tail) or names_a_group(tail)
+    opens_qualifier = words.OPENS_QUALIFIER.match(tail) or names_a_group(tail)
     if colon and (is_plain or (is_short and (opens_qualifier or len(tokens) <= 4) and not verb)):
         return colon.end()
     if verb:
@@ -132,5 +132,5 @@ def _length_after_keyword(after: str, names_criteria: bool) -> int | None:
     if opens_qualifier and is_short and not is_mention:
         return len(after)
     # With neither colon nor line break, a capital, a dash or a number opens the first criterion.
-    run_on = re.match(r" ?[.;] | ?[-–—] ?| (?=[A-Z•*]|\(?[1a][.)])| \([^()]{1,100}\) ?(?=[A-Z1-]|$)", after)
+    run_on = re.match(r" ?[.;] | ?[-–—] ?| (?=[A-Z•*]|\(?[1a][.)])", after)
     return run_on.end() if run_on else None
