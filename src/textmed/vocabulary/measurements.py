@@ -13,6 +13,7 @@ Limits = tuple[float | None, float | None]
 _TABLES = Path(__file__).parent / "tables"
 _PACES: dict[str, Pace] = {"fast": "fast", "slow": "slow", "fixed": "fixed"}
 _INFINITY = float("inf")
+_MOST_ASIDES = 3  # Each order of dropping them is tried.
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,14 +151,14 @@ def _customary_unit(cell: str) -> tuple[str, float, float]:
     return unit, *_span(span)
 
 
-# Words that never tell two measurements apart. Any other unknown word means no match, which is what
-# keeps "Glucose, Pleural" and "Birth weight" away from glucose and weight.
-_IDLE_WORDS = frozenset(
-    "in of or by the on level levels value result concentration measurement measured calculated calc "
-    "automated auto manual poc reported score test lab quantitative quant".split()
+# A chart's name is matched as a set of words, and an unknown word means no match. That is what keeps
+# "Glucose, Pleural" and "Birth weight" away from glucose and weight.
+_JOINING_WORDS = frozenset({"in", "of", "or", "by", "the", "on"})
+_IDLE_WORD = (
+    "levels?|value|result|concentration|measurement|measured|calculated|calc|automated|auto|manual|poc"
+    "|reported|score|test|lab|quantitative|quant|routine"
 )
-# Tried with these words first, since "blood" is half the name of "blood pressure" and "urine blood".
-_BLOOD_WORDS = frozenset("blood serum plasma whole ser plas serpl bld venous capillary".split())
+_BLOOD_WORD = "blood|serum|plasma|whole|ser|plas|serpl|bld|venous|capillary"
 _SAME_WORDS = {
     "%": "percent",
     "pct": "percent",
@@ -170,37 +171,52 @@ _SAME_WORDS = {
     "urinary": "urine",
     "ur": "urine",
 }
-_LOINC_PROPERTY = r"\[(?!percentile|presence|t-score|z-score|titer|#/area)[^\]]*\]|platelet poor plasma"
+# Parts of a LOINC name that add nothing. Other brackets stay: [Percentile], [Partial pressure], [KOOS].
+_IDLE_LOINC_PART = (
+    r"\[(?:[a-z ]+/(?:volume|vol|area|time|mass)|[a-z ]*(?:fraction|ratio)|entitic [a-z ]+|time|reported[^]]*)\]"
+    r"|platelet poor plasma"
+)
 
 
 def _words(name: str) -> frozenset[str]:
     words = re.findall(r"[^\W_]+|[%#]", name.lower())
-    return frozenset(_SAME_WORDS.get(word, word) for word in words) - _IDLE_WORDS
+    return frozenset(_SAME_WORDS.get(word, word) for word in words) - _JOINING_WORDS
 
 
 @cache
 def _by_words() -> dict[frozenset[str], Measurement]:
     # A chart holds single results, so "LFTs" names nothing there; a blood pressure is the one pair it holds.
     charted = [each for each in all_measurements() if each.loinc or not each.members]
-    index = {_words(name): each for each in reversed(charted) for name in (each.name, *each.synonyms)}
+    index = {_words(name): each for each in charted for name in (each.name, *each.synonyms)}
     return index | {_words(name): each for each in charted for name in each.chart_names}
 
 
 def _named(display: str) -> Measurement | None:
-    name = display.lower().replace("[#/volume]", " absolute ").replace("/100 leukocytes", " percent ")
-    name = re.sub(_LOINC_PROPERTY, " ", name)
+    name = re.sub(r"\[#/vol(?:ume)?\]", " absolute ", display.lower()).replace("/100 leukocytes", " percent ")
+    name = re.sub(_IDLE_LOINC_PART, " ", name)
     # What follows "--" is a challenge or a timing, which changes the meaning as a method does not.
     without_method = re.sub(r" by (?:(?!--).)*", " ", name)
-    for words in (_words(name), _words(without_method)):
-        for key in (words, words - (_BLOOD_WORDS - {"blood"}), words - _BLOOD_WORDS):
-            if found := _by_words().get(key):
-                return found
+    for key in (*_ever_fewer(_words(name)), *_ever_fewer(_words(without_method))):
+        if found := _by_words().get(key):
+            return found
+        if (found := _by_words().get(key - {"presence"})) and found.results:
+            return found
     return _named_without_aside(display)
+
+
+def _ever_fewer(words: frozenset[str]) -> list[frozenset[str]]:
+    """The words, then without the idle ones, then without those that only say the specimen was blood."""
+    telling = frozenset(word for word in words if not re.fullmatch(_IDLE_WORD, word))
+    if "urine" in words:  # "Creatinine, Serum (Urine)" contradicts itself.
+        return [words, telling]
+    specimen = {word for word in words if re.fullmatch(_BLOOD_WORD, word)}
+    return [words, telling, telling - (specimen - {"blood"}), words - specimen, telling - specimen]
 
 
 def _named_without_aside(display: str) -> Measurement | None:
     """Drop a bracket that only repeats the name or gives its unit: "Creatine Kinase (CK)"."""
-    for aside in re.finditer(r"\(([^()]*)\)", display):
+    asides = list(re.finditer(r"\(([^()]*)\)", display))
+    for aside in asides if len(asides) <= _MOST_ASIDES else ():
         found = _named(f"{display[: aside.start()]} {display[aside.end() :]}")
         if found and (unit_in_name(aside[0]) or _named(aside[1]) is found):
             return found

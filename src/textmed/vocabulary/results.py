@@ -5,42 +5,45 @@ from functools import cache
 
 from .measurements import Measurement, listed, read_rows
 
+_Phrase = tuple[str, ...]
+
 # Outside a known wording, any of these may turn the meaning round or take the certainty away.
-_DOUBTING_WORDS = frozenset(
-    "not no non never if unknown pending indeterminate equivocal inconclusive invalid borderline possible "
-    "possibly probable presumptive suspected false falsely previous previously prior history was control "
-    "reference expected unable cannot cancelled passive secondhand exposure partner mother father family "
-    "< > ? less greater least above below".split()
+_DOUBTING_WORD = (
+    "not|no|non|never|if|don|unknown|pending|indeterminate|equivocal|inconclusive|invalid|borderline"
+    "|possibl[ey]|probable|presumptive|suspected|false|falsely|previous|previously|prior|history|was"
+    "|control|reference|expected|unable|cannot|cancell?ed|declined|refused|passive|second|secondhand"
+    "|exposure|partner|mother|father|family|less|greater|least|above|below|[<>≤≥?]"
 )
+# Answers only as the whole text; inside a sentence they are ordinary words.
+_LONE_ANSWERS = frozenset((word,) for word in ("yes", "no", "y", "n", "a", "never", "true", "false", "low"))
+# The table's mark for a wording that is no answer for one test, though it is for others: HER2 "2+".
+_UNCLEAR = "unclear"
+_LONGEST_WORDING = 8
 
 
 def read_result(measurement: Measurement, text: str) -> float | str | None:
     """One of the measurement's results, or its grade as a number; None if the text is not plainly either."""
     wordings = _wordings(measurement)
     words = _words(text)
-    whole = wordings.get(words)
-    if whole is not None:
-        return whole
+    found = {wordings[words]} if words in wordings else _results_within(words, wordings)
+    return found.pop() if len(found) == 1 and _UNCLEAR not in found else None
+
+
+def _results_within(words: _Phrase, wordings: dict[_Phrase, float | str]) -> set[float | str]:
     found: set[float | str] = set()
-    position = 0
-    while position < len(words):
-        phrases = (words[position:end] for end in range(min(len(words), position + 8), position, -1))
-        phrase = next((each for each in phrases if each in wordings and not _needs_no_company(each)), None)
+    while words:
+        phrases = (words[:length] for length in range(_LONGEST_WORDING, 0, -1))
+        phrase = next((each for each in phrases if each in wordings and each not in _LONE_ANSWERS), ())
         if phrase:
             found.add(wordings[phrase])
-        elif words[position] in _DOUBTING_WORDS:
-            return None
-        position += len(phrase) if phrase else 1
-    return found.pop() if len(found) == 1 else None
+        elif re.fullmatch(_DOUBTING_WORD, words[0]):
+            found.add(_UNCLEAR)
+        words = words[len(phrase) or 1 :]
+    return found
 
 
-def _needs_no_company(phrase: tuple[str, ...]) -> bool:
-    """Whether this is an answer only as the whole text: "No", "N", "-"."""
-    return len(phrase) == 1 and phrase[0] in ("yes", "no", "y", "n", "-", "a", "never", "true", "false")
-
-
-def _words(text: str) -> tuple[str, ...]:
-    words = re.findall(r"\d+(?:\.\d+)?\+?|[^\W\d_]+|\++|[<>?]|^-$", text.strip().lower())
+def _words(text: str) -> _Phrase:
+    words = re.findall(r"\d+(?:\.\d+)?\+?|[^\W\d_]+|\++|[<>≤≥?]|^-$", text.strip().lower())
     return tuple(word.removesuffix(".0") for word in words)
 
 
@@ -50,15 +53,15 @@ def _rows() -> list[dict[str, str]]:
 
 
 @cache
-def _wordings(measurement: Measurement) -> dict[tuple[str, ...], float | str]:
-    wordings: dict[tuple[str, ...], float | str] = {}
+def _wordings(measurement: Measurement) -> dict[_Phrase, float | str]:
+    wordings: dict[_Phrase, float | str] = {}
     lowest, highest = measurement.plausible
     for row in _rows():
         only_for = listed(row, "only_for")
         if only_for and measurement.id not in only_for:
             continue
         result: float | str = row["result"]
-        if result not in measurement.results:
+        if result not in (*measurement.results, _UNCLEAR):
             if not (measurement.ordinal and row["result"][0].isdigit()):
                 continue
             result = float(result)

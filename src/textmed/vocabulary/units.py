@@ -5,10 +5,10 @@ mg/g, mmol/mol and % are three kinds of quantity, and only a measurement's own t
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from . import measurements
 from .measurements import Measurement, listed, read_rows
 
 
@@ -24,32 +24,41 @@ class _Unit(NamedTuple):
 
 
 class _Spelling(NamedTuple):
+    text: str  # Matched exactly if it has a capital, else in any case.
     unit: _Unit
-    places: tuple[str, ...]  # Where it may stand: "alone", "above" the line, "below" it.
+    # "alone" (or above the line), "above" or "below" the line, below it with no slash ("unmarked"),
+    # or only as the whole of a chart's unit "field".
+    places: tuple[str, ...]
 
 
 _COUNT = _Unit("", 1.0, "count")
 # One character for one, so that offsets into the translated text hold in the original.
-_PLAIN = str.maketrans("µμΜ⁰¹²³⁴⁵⁶⁷⁸⁹⁻−–×∙⋅•ˆ∧／％º˚\xa0\u2009\u202f\n\t", "uuu0123456789---x···^^/%°°     ")
+_PLAIN = str.maketrans("µμ⁰¹²³⁴⁵⁶⁷⁸⁹⁻−–‐×∙⋅•ˆ∧／％º˚", "uu0123456789----x···^^/%°°")
 _LONGEST_UNIT = 120
-_LONGEST_SPELLING = 44
 
 _POWER_OF_TEN = (
-    r"(?i)(?:(?:[x*·.]|\\\*|times) *)?10(?: ?(?:\\?\^|\\?\*{1,2}|e|exp|\^?\(|\\?\[) ?\+?(\d\d?)[)\]^]?)"
+    r"(?i)(?:(?:[x*·.]|\\\*|times) *)?10(?: ?(?:\\?\^|\\?\*{1,2}|e|exp|_|\^?\(|\\?\[) ?\+?(\d\d?)[)\]^*]?)"
     # A superscript that lost its height: "x 109/L".
-    r"|(?:[x*·]|\\\*) *10 ?(3|4|5|6|9|12)(?!\d)|10 ?(9|12)(?= ?/ ?l\b)|10(3|6)(?=/(?:ul|mm3))"
+    r"|(?:[x*·]|\\\*) *10 ?(3|4|5|6|9|10|12)(?!\d)|10 ?(9|12)(?= ?/ ?l\b)|10(3|6)(?=/(?:ul|mm3))"
     r"|[x*] *1,?(000)(?![\d,])"
 )
-_PER = r"(?i) *(?:/+|per\b) *| +(?:a|each|every|in)(?= (?:day|week|minute|24))\b *"
+_PER = r"(?i) *(?:/+(?: ?per\b)?|per\b) *| +(?:a|each|every|in)(?= (?:day|week|minute|24))\b *"
 _SQUARED_OR_CUBED = r" ?(?:\\?\^|\\?\*\*?)?\(([23])\)|(?: ?(?:\\?\^|\\?\*\*?|[eE]) ?)?([23])\^?(?![\d.,]?\d)"
-# Says what was weighed or counted, and leaves the size alone: "mg/g creatinine", "ng/mL FEU".
-_ANNOTATION = r"(?i)\{[^{}]*\}| ?(?:of )?(?:creatinine|creat|cr|feu|bsa|body weight|body surface area)\b"
+# These say what was measured, and leave the size alone: "ng/mL FEU", "mg/g creatinine".
+_ANNOTATION = r"(?i)\{[^{}]*\}| ?(?:feu|h2o)\b"
+_REFERENCE_SUBSTANCE = r"(?i) ?(?:of )?(?:creatinine|creat|cr|bsa|body weight|body surface area)\b"
 
 
 def read_unit(text: str, position: int = 0) -> tuple[str, int] | None:
     """The longest unit that starts at `position`: its canonical spelling, and the offset of its end."""
-    found = _read(text[position : position + _LONGEST_UNIT].translate(_PLAIN))
-    return (found[0].symbol, position + found[1]) if found else None
+    paragraph = text[position : position + _LONGEST_UNIT].partition("\n\n")[0]
+    plain = _plain(paragraph)
+    found = _read(plain)
+    if found is None:
+        return None
+    unit, end = found
+    offsets = [offset for offset, character in enumerate(paragraph) if not character.isspace()]
+    return unit.symbol, position + offsets[end - plain.count(" ", 0, end) - 1] + 1
 
 
 def canonical_unit(text: str) -> str | None:
@@ -73,15 +82,9 @@ def conversion(measurement: Measurement, unit: str) -> tuple[float, float] | Non
         for spelling, factor, offset in ((measurement.unit, 1.0, 0.0), *measurement.special_conversions):
             target = _whole_unit(spelling)
             if target and (ratio := _ratio(source, target, measurement)):
-                # Rounded so that 90 g/L is 9 g/dL exactly, and a value at a limit stays at it.
+                # Rounded so that two spellings of one size, such as /mm3 and /uL, give one factor.
                 return float(f"{ratio * factor:.12g}"), offset
     return None
-
-
-def variant_in_unit(measurement: Measurement, unit: str) -> Measurement | None:
-    """The measurement that a name means beside this unit: "FEV1 > 1.5 L" and "FEV1 > 50%" name two."""
-    candidates = (measurement, *map(measurements.measurement, measurement.variants))
-    return next((each for each in candidates if conversion(each, unit)), None)
 
 
 def infer_unit(measurement: Measurement, value: float) -> str | None:
@@ -112,24 +115,39 @@ def _ratio(source: _Unit, target: _Unit, measurement: Measurement) -> float | No
 
 @cache
 def _spellings() -> dict[str, list[_Spelling]]:
-    spellings: dict[str, list[_Spelling]] = {}
+    """By first character; the longest first, and "mM" before "mm"."""
+    spellings = []
     for row in read_rows("units.tsv"):
         numerator, *denominators = row["dimension"].split("/")
         unit = _Unit(row["symbol"], float(row["size"]), numerator, tuple(denominators))
-        for spelling in listed(row, "spellings"):
-            spellings.setdefault(spelling, []).append(_Spelling(unit, listed(row, "places")))
-    return spellings
+        places = listed(row, "places")
+        spellings += [_Spelling(text, unit, places) for text in listed(row, "spellings")]
+    by_initial: dict[str, list[_Spelling]] = {}
+    for spelling in sorted(spellings, key=lambda each: (-len(each.text), each.text)):
+        by_initial.setdefault(spelling.text[0].lower(), []).append(spelling)
+    return by_initial
+
+
+def _spelled_at(text: str, start: int, place: str) -> Iterator[tuple[_Unit, int]]:
+    for spelling in _spellings().get(text[start : start + 1].lower(), ()):
+        if place in spelling.places:
+            written = text[start : start + len(spelling.text)]
+            if spelling.text in (written, written.lower()):
+                yield spelling.unit, start + len(written)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.translate(_PLAIN).split())
 
 
 @lru_cache(maxsize=1024)
 def _whole_unit(text: str) -> _Unit | None:
-    plain = text.replace("\u200b", "").translate(_PLAIN).strip()
+    plain = _plain(text.replace("\u200b", ""))
     # A unit field holds no prose, so the spellings that could be words are safe there.
-    for spelling in _spellings().get(plain.lower(), ()):
-        if "field" in spelling.places:
-            return spelling.unit
-    found = _read(plain)
-    return found[0] if found and plain[found[1] :] in ("", ".") else None
+    for found in (*_spelled_at(plain, 0, "field"), _read(plain)):
+        if found and plain[found[1] :] in ("", "."):
+            return found[0]
+    return None
 
 
 def _match(pattern: str, text: str, position: int) -> re.Match[str] | None:
@@ -138,35 +156,46 @@ def _match(pattern: str, text: str, position: int) -> re.Match[str] | None:
 
 
 def _read(text: str) -> tuple[_Unit, int] | None:
-    start = len(text) - len(text.lstrip(" "))
     readings = []
-    for unit, end, stands_alone in _numerators(text, start):
+    for unit, end, stands_alone in _numerators(text):
         while below := _denominator(text, end):
-            if unit == _COUNT and below[0].numerator not in ("volume", "field") and below[0].symbol != "min":
-                break  # "Per day" and "per kg" with nothing above the line are prose.
+            if unit == _COUNT and not _needs_no_numerator(below[0]):
+                break
             unit, end, stands_alone = unit.per(below[0]), below[1], True
-            if note := _match(_ANNOTATION, text, end):
-                end = note.end() if unit.denominators != ("volume",) or "cr" not in note[0].lower() else end
-        if stands_alone:
+            if note := _match(_ANNOTATION, text, end) or (
+                below[0].numerator != "volume" and _match(_REFERENCE_SUBSTANCE, text, end)
+            ):
+                end = note.end()
+        # "D-dimer", "Gram-positive" and "second-degree" are words.
+        if stands_alone and (unit.denominators or not _match(r"(?<=[A-Za-z])-[A-Za-z]", text, end)):
             readings.append((unit, end))
     return max(readings, key=lambda reading: reading[1], default=None)
 
 
-def _numerators(text: str, start: int) -> list[tuple[_Unit, int, bool]]:
+def _needs_no_numerator(divisor: _Unit) -> bool:
+    """Whether a bare "per ..." is a unit. "Per day" and "per kg" are prose."""
+    return divisor.numerator in ("volume", "field") or divisor.symbol in ("min", "h")
+
+
+def _numerators(text: str) -> list[tuple[_Unit, int, bool]]:
     """Each way to read what stands above the line: the unit, its end, and whether it needs no more."""
-    readings = [(_COUNT, start, False)]
+    readings = [(_COUNT, 0, False)]
     for place in ("alone", "above"):
-        if found := _atom(text, start, place):
+        if found := _atom(text, 0, place):
             readings.append((*found, place == "alone"))
-    if power := _match(_POWER_OF_TEN, text, start):
+    if power := _match(_POWER_OF_TEN, text, 0):
         digits = next(filter(None, power.groups()))
         exponent = 3 if digits == "000" else int(digits)
         readings.append((_Unit(f"x10^{exponent}", 10.0**exponent, "count"), power.end(), False))
     multiplier, end, _ = readings[-1]
     if multiplier.symbol.startswith("x10"):
-        counted = _atom(text, end + text.startswith(" ", end), "above")
-        if counted and counted[0] == _COUNT:
-            readings.append((multiplier, counted[1], False))
+        start = end + text.startswith(" ", end)
+        counted = _atom(text, start, "above") or _atom(text, start, "alone")
+        if counted and counted[0].numerator in ("count", "copies", "activity"):
+            symbol = multiplier.symbol + counted[0].symbol
+            unit = _Unit(symbol, multiplier.size * counted[0].size, counted[0].numerator)
+            if not counted[0].denominators and not counted[0].symbol.startswith("x"):
+                readings.append((unit, counted[1], False))
     return readings
 
 
@@ -188,16 +217,8 @@ def _denominator(text: str, position: int) -> tuple[_Unit, int] | None:
 
 def _atom(text: str, start: int, place: str) -> tuple[_Unit, int] | None:
     """The longest table spelling at `start` that ends a word and may stand in this place."""
-    for end in range(min(len(text), start + _LONGEST_SPELLING), start, -1):
-        if text[end - 1] == " " or (text[end - 1].isalpha() and text[end : end + 1].isalpha()):
-            continue
-        written = " ".join(text[start:end].split(" ")) if "  " not in text[start:end] else ""
-        written = written or re.sub(" +", " ", text[start:end])
-        # A spelling with a capital is matched exactly, and first: "mM" is not "mm".
-        for spelling in _spellings().get(written) or _spellings().get(written.lower(), ()):
-            if place in spelling.places and (found := _with_exponent(spelling.unit, text, end, place)):
-                return found
-    return None
+    readings = (_with_exponent(unit, text, end, place) for unit, end in _spelled_at(text, start, place))
+    return next(filter(None, readings), None)
 
 
 def _with_exponent(unit: _Unit, text: str, end: int, place: str) -> tuple[_Unit, int] | None:
