@@ -173,8 +173,8 @@ _SAME_WORDS = {
 }
 # Parts of a LOINC name that add nothing. Other brackets stay: [Percentile], [Partial pressure], [KOOS].
 _IDLE_LOINC_PART = (
-    r"\[(?:[a-z ]+/(?:volume|vol|area|time|mass)|[a-z ]*(?:fraction|ratio)|entitic [a-z ]+|time|reported[^]]*)\]"
-    r"|platelet poor plasma"
+    r"\[(?:[a-z ]+/(?:volume|vol|area|time|mass)|[a-z ]*fraction|[a-z ]*ratio|entitic [a-z ]+"
+    r"|time|reported[^]]*)\]|platelet poor plasma"
 )
 
 
