@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from textmed.logic.tree import And, Anyone, AtLeast, Leaf, Node, Not, Or
+from textmed.logic.tree import And, Answerable, Anyone, AtLeast, Leaf, Node, Not, Or
 
 ANYONE = Anyone()
 NO_ONE = Not(ANYONE)
@@ -68,3 +68,16 @@ def replace_leaves(node: Node, replacement: Callable[[Leaf, bool], Node], wanted
     if isinstance(node, AtLeast):
         return at_least(node.count, operands)
     return all_of(operands) if isinstance(node, And) else any_of(operands)
+
+
+def can_be(node: Node, truth: bool) -> bool:
+    """False where unknown words keep it from ever having that value."""
+    if isinstance(node, Not):
+        return can_be(node.operand, not truth)
+    if not isinstance(node, And | Or | AtLeast):
+        return truth if isinstance(node, Anyone) else isinstance(node, Answerable)
+    size = len(node.operands)
+    true_needed = node.count if isinstance(node, AtLeast) else size if isinstance(node, And) else 1
+    return sum(can_be(operand, truth) for operand in node.operands) >= (
+        true_needed if truth else size - true_needed + 1
+    )

@@ -8,8 +8,8 @@ from textmed.facts import Term
 from textmed.logic.tree import Has, Role
 from textmed.screening.routes import takes_route
 from textmed.vocabulary import Concept, Kind, RecordKind, Vocabulary
+from textmed.vocabulary.landmarks import VACCINE
 
-_VACCINES = "MESH:D014612"
 _FILED_UNDER = {
     Kind.CONDITION: {RecordKind.CONDITION},
     Kind.SYMPTOM: {RecordKind.CONDITION},
@@ -68,7 +68,7 @@ class Charts:
     def _filed_under(self, has: Has) -> set[RecordKind]:
         if has.role is not Role.PATIENT:
             return {kind for kind, role in _ROLES.items() if role is has.role}
-        if _VACCINES in self.vocabulary.ancestors(has.concept.id):
+        if VACCINE in self.vocabulary.ancestors(has.concept.id):
             return {RecordKind.IMMUNIZATION}
         return _FILED_UNDER.get(self.concept(has.concept.id).kind, set())
 

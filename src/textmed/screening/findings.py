@@ -7,6 +7,7 @@ from textmed.screening import sql
 from textmed.screening.charts import Charts, Match
 from textmed.screening.settings import Settings
 from textmed.vocabulary import Concept, Course, Kind, RecordKind
+from textmed.vocabulary.landmarks import CANCER
 
 
 class Flag(IntFlag):
@@ -47,7 +48,6 @@ class Findings:
         self.slots = {has: slot for slot, has in enumerate(conditions)}
         self._charts = charts
         self._settings = settings
-        self._cancer = charts.vocabulary.lookup("cancer")[0].id
 
     def queries(self) -> list[str]:
         rows = [
@@ -104,7 +104,7 @@ class Findings:
                 return 0, 0, concept.usual_days or _SESSION_DAYS
             return _SESSION_DAYS, _SESSION_DAYS, _LONGEST_PAUSE_DAYS
         usual = concept.usual_days
-        if usual is None and self._cancer in self._charts.vocabulary.ancestors(concept.id):
+        if usual is None and CANCER in self._charts.vocabulary.ancestors(concept.id):
             usual = _CANCER_DAYS
         return usual, usual or (_PRESCRIPTION_DAYS if concept.kind is Kind.DRUG else _DIAGNOSIS_DAYS), None
 

@@ -4,6 +4,7 @@ from textmed.logic.tree import Has, Role
 from textmed.vocabulary import Concept, Kind, Vocabulary
 
 _SYSTEMIC = ("oral", "injected")
+_WIDER_ROUTES = {"systemic": _SYSTEMIC, "topical": ("topical", "ophthalmic", "nasal")}
 _STEROIDS = "corticosteroids"
 # With no dose form on record, these are not safely taken to be swallowed.
 _OFTEN_NOT_ORAL = (_STEROIDS, "heparin", "low molecular weight heparin", "insulin", "GLP-1 receptor agonists")
@@ -29,7 +30,7 @@ def takes_route(
         # "No steroids" seldom means a cream, but it might.
         return None if is_local and asked.is_class and str(route) not in asked.name.lower() else True
     if route is not None:
-        return route == has.route or (has.route == "systemic" and route in _SYSTEMIC)
+        return route in _WIDER_ROUTES.get(has.route, (has.route,))
     if has.route not in ("systemic", "oral"):
         return None
     doubtful = _OFTEN_NOT_ORAL if has.route == "oral" else (_STEROIDS,)

@@ -4,6 +4,7 @@ from textmed.criteria.lexing.ages import mark_ages
 from textmed.criteria.lexing.anchors import attach_anchors
 from textmed.criteria.lexing.cases import fold_cases
 from textmed.criteria.lexing.elision import complete_elisions
+from textmed.criteria.lexing.false_heads import drop_false_heads
 from textmed.criteria.lexing.groups import nest_groups
 from textmed.criteria.lexing.quantities import fold_quantities
 from textmed.criteria.lexing.scanner import scan
@@ -16,11 +17,11 @@ from textmed.vocabulary import Vocabulary
 def tokenize(text: str, tagger: Tagger, vocabulary: Vocabulary) -> list[Token]:
     tokens = [token for token in scan(text, tagger.tag(text)) if token.type is not T.FILLER]
     tokens = attach_anchors(fold_quantities(complete_elisions(tokens, vocabulary)))
-    return _within_groups(nest_groups(tokens))
+    return _within_groups(nest_groups(drop_false_heads(tokens, vocabulary)))
 
 
 def _within_groups(tokens: Tokens) -> list[Token]:
-    settled = mark_ages(fold_cases(settle_senses(tokens)))
+    settled = mark_ages(fold_cases(settle_senses(attach_anchors(tokens))))
     return [
         token._replace(value=tuple(_within_groups(token.value))) if token.type is T.GROUP else token
         for token in settled

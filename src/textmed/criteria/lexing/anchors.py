@@ -8,6 +8,9 @@ from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, type
 _LOOKING_BACK = re.compile(
     r"(immediately )?(prior( to)?|before|preceding|previous(ly)?|of|from|to|up to)", re.I
 )
+_BEFORE = re.compile(r"prior to|before|preceding", re.I)
+_PAST_EVENTS = frozenset({T.CONCEPT, T.DIAGNOSED, T.PAST})
+_NAMES_A_MOMENT = frozenset({T.WORD, T.ANCHOR, T.LABEL, T.TIME, T.DASH})
 _AT = re.compile(r"at|on|during|by|upon|as|prior to|before", re.I)
 _STUDY_MOMENT = re.compile(
     r"(informed )?consent|sign(ing|ed)|(study|trial|investigational) (drug|medication|product|treatment|vaccine)s?",
@@ -16,7 +19,8 @@ _STUDY_MOMENT = re.compile(
 _AROUND_MOMENT = re.compile(
     r"of|in|into|on|to|for|this|time|date|day|visits?|period|phase|first|initial|planned|scheduled|signature|form"
     r"|doses?( of)?|administration( of)?|initiation( of)?|receiving|receipt of|start|therapy|treatment|drug"
-    r"|examination|evaluation|assessment|participation|protocol|clinical|medication|written|icf|imp|[v-]?\d",
+    r"|examination|evaluation|assessment|participation|protocol|clinical|medication|written|icf|imp|vaccin\w+"
+    r"|[v-]?\d",
     re.I,
 )
 _OTHER_EVENT = re.compile(r"after|since|following|post|of|from|before|prior to|preceding", re.I)
@@ -32,6 +36,10 @@ def attach_anchors(tokens: Tokens) -> list[Token]:
         if period and not period.value.anchor and period.value.marker != "old":
             looks_back = token.type is T.AGO or _LOOKING_BACK.fullmatch(token.text)
             end = _end_of_moment(tokens, index + 1) if looks_back else end
+            if _BEFORE.fullmatch(token.text) and type_at(tokens, index + 1) not in _PAST_EVENTS:
+                # Whatever a trial counts back from is still to come, unless it is a diagnosis.
+                while type_at(tokens, end) in _NAMES_A_MOMENT:
+                    end += 1
             alone = token.type in (T.AGO, T.PAST) or type_at(tokens, end) in (None, T.CLOSE, *JOINS)
             if looks_back and (end > index + 1 or alone):
                 anchored = replace(period.value, anchor="screening")

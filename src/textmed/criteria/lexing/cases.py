@@ -37,7 +37,7 @@ def fold_cases(tokens: Tokens) -> list[Token]:
         sexes = [token.value for token in others if token.type in _SEXES]
         by_sex = all(token.type in (T.PERSON, T.IF, *_SEXES) for token in others)
         if by_sex and len(sexes) == 1:
-            sexes.insert(0, "female" if sexes[0] == "male" else "male")
+            sexes.insert(not _names_second_case(stretch), "female" if sexes[0] == "male" else "male")
         by_sex = by_sex and len(quantities) == len(sexes) == len(set(sexes))
         cases = Cases(tuple(quantities), tuple(sexes) if by_sex else ())
         folded[start:end] = [merged(folded[start:end], T.CASES, cases)]
@@ -64,7 +64,10 @@ def _end_of_cases(tokens: Tokens, start: int) -> int:
         inside = token.value if token.type is T.GROUP else (token,)
         if contains(inside, T.MEASURE, T.AGE_WORD, T.STOP, T.LIST):
             break
-        if contains(inside, T.QUANTITY):
+        is_sex_after_comma = token.type is T.FOR_SEX and all(
+            each.type is T.COMMA for each in tokens[end:index]
+        )
+        if contains(inside, T.QUANTITY) or is_sex_after_comma:
             end, in_condition = index + 1, False
         elif end == index and (in_condition or token.type in _OPENS_CONDITION) and token.type not in JOINS:
             end, in_condition = index + 1, True
@@ -78,3 +81,8 @@ def _opened(tokens: Tokens) -> list[Token]:
     return [
         part for token in tokens for part in ((token, *token.value) if token.type is T.GROUP else (token,))
     ]
+
+
+def _names_second_case(stretch: Tokens) -> bool:
+    """Whether the one sex that is named goes with the second threshold: "> 450 (> 470 in women)"."""
+    return contains(stretch[: find(stretch, _SEXES)], T.AND, T.OR, T.GROUP, T.SEMICOLON)

@@ -23,7 +23,7 @@ def longest_cue(words: Sequence[str], start: int) -> tuple[int, T, str | None] |
             break
         if _BEFORE_AMOUNT in node and index + 1 < len(words) and _is_amount(words[index + 1]):
             found = (index + 1, *node[_BEFORE_AMOUNT][_ENTRY])
-        elif _ENTRY in node:
+        elif _ENTRY in node and not _goes_on(node[_ENTRY][0], words[index + 1 : index + 2]):
             found = (index + 1, *node[_ENTRY])
     return found
 
@@ -49,3 +49,8 @@ def _trie() -> _Trie:
                         node = node.setdefault(word, {})
                     node[_ENTRY] = entry
     return root
+
+
+def _goes_on(type_: T, following: Sequence[str]) -> bool:
+    """ "Or older" ends "18 or older", but not "under 18 or older than 80"."""
+    return type_ is T.OR_BEYOND and any(word == "than" or word[0].isdigit() for word in following)

@@ -16,6 +16,8 @@ def complete_elisions(tokens: Tokens, vocabulary: Vocabulary) -> list[Token]:
             index += _share_head(done, index, vocabulary)
         if type_at(done, index + 1) in JOINS and done[index].type is T.CONCEPT:
             _share_stem(done, index, vocabulary)
+        if done[index].text.lower() == "nursing" and "pregnan" in done[index].source.lower():
+            done[index] = _named(done[index], vocabulary.lookup("breastfeeding"))
         index += 1
     return done
 
@@ -27,9 +29,6 @@ def _share_head(tokens: list[Token], start: int, vocabulary: Vocabulary) -> int:
         end += 1
         if tokens[end - 1].type in (T.CONCEPT, T.MEASURE):
             break
-    if type_at(tokens, end) in JOINS and type_at(tokens, end + 1) in _NAMING and end - start == 1:
-        if " " not in tokens[start].text:
-            return 0
     full = merged(tokens[start:end], T.WORD).text.split()
     heads = [" ".join(full[cut:]) for cut in range(1, len(full))]
     count, position = len(tokens), start

@@ -16,6 +16,7 @@ MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="
 
 _STARTS = frozenset({T.NUMBER, T.LOWER, T.UPPER, T.EQUAL, T.BETWEEN, T.OUTSIDE, T.WITHIN, T.FOR})
 _LONGEST = 24
+_HIGHEST_GRADE = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ def fold_quantities(tokens: Tokens) -> list[Token]:
         length, quantity = _longest_at(tokens, index) if tokens[index].type in _STARTS else (0, None)
         if quantity:
             folded.append(merged(tokens[index : index + length], T.QUANTITY, quantity))
-        elif tokens[index].type is T.WITHIN and type_at(tokens, index + 1) is T.TIME:
+        elif _opens_one_unit_of_time(tokens, index):
             length, one = 2, Bound("=", (1.0,), tokens[index + 1].value)
             folded.append(merged(tokens[index : index + 2], T.QUANTITY, Quantity((one,), marker="within")))
         else:
@@ -190,7 +191,11 @@ class _QuantityBuilder(lark.Transformer[lark.Token, Quantity]):
 
     def open_ended(self, parts: list[Any]) -> Quantity:
         amount = parts[0]
-        bound = replace(amount, operator=parts[-2].value, unit=amount.unit or _unit(parts[-1]))
+        operator = parts[-2].value
+        if operator in ("worse", "better"):
+            # Grades rise as patients get worse; points, as on Karnofsky's scale, fall.
+            operator = ">=" if (operator == "worse") == (amount.readings[0] <= _HIGHEST_GRADE) else "<="
+        bound = replace(amount, operator=operator, unit=amount.unit or _unit(parts[-1]))
         return Quantity((bound,), marker="old" if _values(parts, T.OLD) else None)
 
     def pressure(self, parts: list[Any]) -> Bound:
@@ -219,3 +224,13 @@ def _bound(end: Bound | Quantity) -> Bound:
 def _age_marker(parts: list[Any]) -> Literal["old"] | None:
     aged = _values(parts, T.AGE_WORD) or any(isinstance(part, Quantity) and part.marker for part in parts)
     return "old" if aged else None
+
+
+def _opens_one_unit_of_time(tokens: Tokens, index: int) -> bool:
+    """ "In the past year", "during the month before"."""
+    if type_at(tokens, index + 1) is not T.TIME:
+        return False
+    looks_back = index + 2 < len(tokens) and tokens[index + 2].text.lower().startswith(
+        ("prior", "before", "preceding")
+    )
+    return tokens[index].type is T.WITHIN or (tokens[index].type is T.PREPOSITION and looks_back)

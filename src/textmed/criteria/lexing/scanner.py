@@ -43,6 +43,23 @@ _BETWEEN_GRADES = frozenset(
     }
     | {T.BETWEEN, T.PREPOSITION}
 )
+_OPENS_SENTENCE = frozenset({T.NOT, T.MODAL, T.LOWER, T.ASK, T.PAST, T.NOW, T.PERSON})
+_CLOSES_SENTENCE = frozenset(
+    {
+        T.WORD,
+        T.LABEL,
+        T.CONCEPT,
+        T.UNIT,
+        T.TIME,
+        T.LIMIT,
+        T.CLOSE,
+        T.OUTCOME,
+        T.PERMIT,
+        T.USE,
+        T.CHANGER,
+        T.NORMAL,
+    }
+)
 # "CKD stage 3" is a name, but not in "CKD stage 3-5".
 _ENDS_IN_GRADE = re.compile(r"\b(stage|class|grade)\s+\w{1,3}$", re.IGNORECASE)
 _CONTINUES_RANGE = re.compile(r"\s*([-–/+]|to\b|through\b|(or|and) (high|great|wors|abov|mor|less|low|bel))")
@@ -53,10 +70,9 @@ def scan(text: str, mentions: Sequence[Mention]) -> list[Token]:
     words = [piece.group().lower() for piece in pieces]
     longest: dict[int, Mention] = {}
     for mention in sorted(mentions, key=lambda mention: mention.end):
-        if not (
-            _CONTINUES_RANGE.match(text, mention.end)
-            and _ENDS_IN_GRADE.search(text[mention.start : mention.end])
-        ):
+        name = text[mention.start : mention.end]
+        cuts_range = _CONTINUES_RANGE.match(text, mention.end) and _ENDS_IN_GRADE.search(name)
+        if not cuts_range and name.count("(") == name.count(")"):
             longest[mention.start] = mention
     tokens: list[Token] = []
     for index, piece in enumerate(pieces):
@@ -80,7 +96,12 @@ def scan(text: str, mentions: Sequence[Mention]) -> list[Token]:
         token = max(reversed(candidates), key=lambda candidate: candidate.end)
         if token.type is T.NUMBER and _is_minus_sign(tokens, token):
             token = Token(T.NUMBER, tokens.pop().start, token.end, text, tuple(-n for n in token.value))
-        tokens.append(token)
+        if _starts_sentence(tokens, token):
+            tokens.append(Token(T.STOP, start, start, text))
+        if token.type is T.CLOSE and [each.type for each in tokens[-3:]] == [T.NUMBER, T.OPEN, T.NUMBER]:
+            del tokens[-2:]  # "Two (2) weeks".
+        else:
+            tokens.append(token)
     return tokens
 
 
@@ -126,3 +147,11 @@ def _is_minus_sign(before: list[Token], number: Token) -> bool:
         and before[-1].end == number.start
         and before[-2].type in (T.LOWER, T.UPPER, T.EQUAL, T.BETWEEN, T.AND, T.TO, T.PREPOSITION)
     )
+
+
+def _starts_sentence(before: list[Token], token: Token) -> bool:
+    """Older records ran their lines together, and only a capital shows where one began."""
+    if token.type not in _OPENS_SENTENCE or not before or before[-1].type not in _CLOSES_SENTENCE:
+        return False
+    first, *others = token.text.split()
+    return first.istitle() and not any(word.istitle() for word in others) and not token.source.istitle()

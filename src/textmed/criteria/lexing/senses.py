@@ -7,7 +7,7 @@ from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, type
 from textmed.vocabulary import Kind
 
 # What the parts of a quantity are when no quantity took them.
-_LEFT_OVER = dict.fromkeys((T.LOWER, T.UPPER, T.BETWEEN, T.OUTSIDE, T.TO, T.WITHIN, T.FOR), T.PREPOSITION)
+_LEFT_OVER = dict.fromkeys((T.LOWER, T.BETWEEN, T.OUTSIDE, T.TO, T.WITHIN, T.FOR), T.PREPOSITION)
 _LEFT_OVER |= dict.fromkeys((T.NUMBER, T.UNIT, T.TIMES, T.LIMIT, T.OR_BEYOND, T.OLD, T.AGO), T.WORD)
 _BEFORE_VALUE = frozenset({T.GRADE, T.EQUAL, T.DASH, T.COLON, T.MODAL, T.METHOD, T.ANCHOR, T.COMMA, T.LABEL})
 
@@ -22,13 +22,22 @@ def settle_senses(tokens: Tokens) -> list[Token]:
             _join_to_measure(settled)
             token = _with_bound_before_name(settled, token)
         elif token.type is T.NON and after is not None:
-            token = token.retyped(T.NOT, "word") if _is_state(tokens[index + 1]) else token.retyped(T.CHANGER)
+            token = token.retyped(T.NOT if _is_state(tokens[index + 1]) else T.CHANGER, "word")
         elif token.type is T.OR_BEYOND and token.text == "+" and before in (T.MEASURE, T.CONCEPT):
             token = token.retyped(T.OUTCOME, "positive")
         elif token.type is T.USE and token.text.lower() == "on" and after not in _TAKEN:
             token = token.retyped(T.PREPOSITION)
         elif token.type is T.DASH and after not in (T.QUANTITY, None) and before is not None:
             token = token.retyped(T.SEMICOLON if after is T.MEASURE else T.PREPOSITION)
+        elif before in (None, T.STOP) and _opens_a_case(tokens, index):
+            settled.append(token.retyped(T.IF))
+            if token.type is not T.FOR_SEX:
+                continue
+            token = token.retyped(T.SEX, token.value)
+        elif token.text.lower() == "eligible" and after in (None, T.STOP):
+            token = token.retyped(T.PERMIT, "eligible")
+        elif token.type is T.UPPER:
+            token = token.retyped(T.PREPOSITION, "at most")
         elif token.type is T.WITH and before is T.ALLERGY:
             continue
         elif token.type is T.MODAL and before is T.RELATIVE:
@@ -48,9 +57,8 @@ _TAKEN = frozenset(
 
 def _is_state(token: Token) -> bool:
     """Whether "non-" denies it of the patient ("non-pregnant"), unlike in "non-ischemic stroke"."""
-    return token.type is T.CONCEPT and token.text.lower().endswith(
-        ("ant", "ing", "ic", "ics", "ive", "obese")
-    )
+    is_condition = token.type is T.CONCEPT and token.value[0].kind is Kind.CONDITION
+    return is_condition and token.text.lower().endswith(("ant", "ing", "ic", "ics", "ive", "obese"))
 
 
 def _measure_or_concept(token: Token, tokens: Tokens, index: int) -> Token:
@@ -99,3 +107,13 @@ def _mirrored(number: Token, sign: Token) -> Bound | None:
     operator = next(mirror for plain, mirror in MIRRORED.items() if plain == signs[sign.text])
     bound: Bound = number.value.bounds[0]
     return replace(bound, operator=operator)
+
+
+def _opens_a_case(tokens: Tokens, index: int) -> bool:
+    """ "For patients with diabetes, ..." is "if"."""
+    is_for = tokens[index].text.lower() in ("for", "in") and type_at(tokens, index + 1) in (
+        T.PERSON,
+        T.COHORT,
+        T.AGE_GROUP,
+    )
+    return is_for or (tokens[index].type is T.FOR_SEX and type_at(tokens, index + 1) is not T.COLON)

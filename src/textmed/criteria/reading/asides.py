@@ -51,7 +51,11 @@ Reader = Callable[[Tokens, Scope], Node | None]
 
 def is_exception(group: Token) -> bool:
     inside = trimmed(group.value)
-    return bool(inside) and (inside[0].type is T.EXCEPT or contains(inside, T.PERMIT))
+    return bool(inside) and (
+        inside[0].type is T.EXCEPT
+        or contains(inside, T.PERMIT)
+        or inside[-1].text.lower() in ("excluded", "excepted")
+    )
 
 
 def is_heading(tokens: Tokens) -> bool:
@@ -67,7 +71,9 @@ def read_aside(main: Tokens, group: Token, scope: Scope, read_main: Reader) -> N
         return with_exception(node, inside, scope) if node else unknown([group])
     if opener is T.DEFINED or (opener is not T.INCLUDING and _states_a_threshold(inside)):
         return read_definition(main, inside[1:] if opener is T.DEFINED else inside, scope, read_main)
-    lists_findings = contains(inside, T.CONCEPT) and opener in (T.CONCEPT, T.WORD, T.QUALIFIER, T.LABEL)
+    if (example := find(inside[:3], (T.INCLUDING,))) is not None:
+        inside, opener = inside[example:], T.INCLUDING
+    lists_findings = contains(inside[:3], T.CONCEPT) and opener in (T.CONCEPT, T.WORD, T.QUALIFIER, T.LABEL)
     if opener is T.INCLUDING or (lists_findings and not contains(main, T.MEASURE)):
         return read_examples(main, inside[1:] if opener is T.INCLUDING else inside, scope, read_main)
     if all(token.type in (T.PAST, T.NOW, *JOINS) for token in inside):
@@ -78,7 +84,8 @@ def read_aside(main: Tokens, group: Token, scope: Scope, read_main: Reader) -> N
     if opener is T.OR:
         return any_of([node, unknown(inside)])
     # Beside a requirement, a remark that sets a condition may be a way round it.
-    if scope.wanted and contains(inside, T.IF, T.EXCEPT, T.QUANTITY) and contains(main, T.MEASURE, T.AGE):
+    moves_threshold = contains(inside, T.QUANTITY, T.EXCEPT) and contains(main, T.MEASURE, T.AGE)
+    if scope.wanted and (moves_threshold or contains(inside, T.IF, T.COHORT, T.FOR_SEX)):
         return scope.soften(node, inside)
     return all_of([node, unknown(inside)])
 
@@ -91,13 +98,12 @@ def read_examples(main: Tokens, examples: Tokens, scope: Scope, read_main: Reade
     general = read_main(main, scope)
     if contains(main, T.ASK) or not contains(examples, *HEADS, T.LIST):
         return general if general and is_answerable(general) else unknown([*main, *examples])
-    if (
-        not contains(main, *FINDINGS)
-        or (find(main, FINDINGS) != _last_finding(main)
-        and contains(main, T.PREPOSITION))
-    ):
-        # The examples may be of anything in there: "drugs that harm the liver (hepatitis ...)".
-        modifiers += [token.retyped(T.QUALIFIER, "indirect") for token in _governing(main)]
+    if _ends_in_another_noun(main):
+        # In "insomnia due to another illness, such as asthma" the examples are of the illness.
+        modifiers.append(merged(main, T.QUALIFIER, "indirect"))
+    if not _states_a_threshold(examples):
+        examples = [token.retyped(T.OR) if token.type is T.AND else token for token in examples]
+        examples = _with_last_comma_as_or(examples)
     specific = scope.sharing(modifiers).read(examples)
     if specific and _states_a_threshold(examples) and scope.wanted:
         return all_of(present([general, specific]))
@@ -142,10 +148,14 @@ def _states_a_threshold(tokens: Tokens) -> bool:
     return contains(tokens, T.AGE) or (contains(tokens, T.MEASURE) and contains(tokens, T.QUANTITY, T.CASES))
 
 
-def _last_finding(tokens: Tokens) -> int | None:
-    return max((index for index, token in enumerate(tokens) if token.type in FINDINGS), default=None)
+def _ends_in_another_noun(main: Tokens) -> bool:
+    noun = find(main, FINDINGS | {T.WORD})
+    link = None if noun is None else find(main, (T.PREPOSITION, T.RELATIVE), noun)
+    return link is not None and contains(main[link:], T.WORD, T.LABEL, *FINDINGS)
 
 
-def _governing(main: Tokens) -> list[Token]:
-    governs = contains(main, T.WORD) and contains(main, T.PREPOSITION, T.RELATIVE)
-    return [merged(main, T.WORD)] if governs else []
+def _with_last_comma_as_or(tokens: Tokens) -> list[Token]:
+    last = max((index for index, token in enumerate(tokens) if token.type in JOINS), default=None)
+    if last is None or tokens[last].type is not T.COMMA:
+        return list(tokens)
+    return [*tokens[: last + 1], tokens[last].retyped(T.OR), *tokens[last + 1 :]]

@@ -1,6 +1,7 @@
 """ "Except", "unless" and "... is permitted"."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from textmed.criteria.lexing.tokens import JOINS, T, Tokens, contains, trimmed, words
@@ -19,7 +20,9 @@ def with_exception(base: Node, tokens: Tokens, scope: Scope) -> Node:
     if not is_answerable(base):
         return all_of([base, unknown(tokens)])
     sets_condition = bool(_SETS_A_CONDITION.fullmatch(tokens[0].text))
-    excepted = [token for token in tokens[tokens[0].type is T.EXCEPT :] if token.type is not T.PERMIT]
+    excepted = [
+        token for token in tokens[tokens[0].type is T.EXCEPT :] if token.type not in (T.PERMIT, T.FORBID)
+    ]
     if _names_only_local_routes(excepted):
         return replace_leaves(base, lambda leaf, _: _systemic(leaf, scope.vocabulary))
     is_about_findings = any(isinstance(leaf, Has) for leaf, _ in leaves(base))
@@ -29,40 +32,49 @@ def with_exception(base: Node, tokens: Tokens, scope: Scope) -> Node:
             base, condition if condition and is_understood(condition) else unknown(tokens), scope
         )
     reading = scope.alone(wanted=False).read(excepted) or Unread(words(tokens))
-    for part in reading.operands if isinstance(reading, Or) else (reading,):
-        base = _with_one_exception(base, part, Unread(words(tokens)), scope)
-    return base
+    parts = reading.operands if isinstance(reading, Or) else (reading,)
+    return _with_findings_excepted(base, parts, Unread(words(tokens)), scope)
 
 
-def _with_one_exception(base: Node, part: Node, unread: Node, scope: Scope) -> Node:
-    conjuncts = part.operands if isinstance(part, And) else (part,)
-    subject = next((each for each in conjuncts if isinstance(each, Has)), None)
+def _with_findings_excepted(base: Node, parts: Sequence[Node], unread: Node, scope: Scope) -> Node:
     vocabulary = scope.vocabulary
     findings = [(leaf, wanted) for leaf, wanted in leaves(base, scope.wanted) if isinstance(leaf, Has)]
-    alike = [
-        leaf for leaf, _ in findings if subject and _kind(leaf, vocabulary) is _kind(subject, vocabulary)
-    ]
-    if subject is None or not alike:
-        narrows = all(wanted for _, wanted in findings)  # "Any cancer except ..." as an inclusion.
-        return (
-            (all_of if scope.wanted else any_of)([base, unread])
-            if narrows
-            else _relieved(base, unread, scope)
-        )
-    is_plain = len(conjuncts) == 1 and subject.period is None and subject.route is None
+    kinds = {_kind(leaf, vocabulary) for leaf, _ in findings}
+    subjects = [_subject(part) for part in parts]
+    # Each excepted concept, and whether it is excepted with no strings attached.
+    excepted = {
+        subject.concept: subject == part and subject.period is None and subject.route is None
+        for subject, part in zip(subjects, parts, strict=True)
+        if subject and _kind(subject, vocabulary) in kinds
+    }
 
-    def subtracted(leaf: Leaf, wanted: bool) -> Node:
-        if not isinstance(leaf, Has) or leaf not in alike:
+    def subtracted(leaf: Leaf, _wanted: bool) -> Node:
+        if not isinstance(leaf, Has):
             return leaf
-        if subject.concept.id in vocabulary.ancestors(leaf.concept.id):
+        if any(concept.id in vocabulary.ancestors(leaf.concept.id) for concept in excepted):
             return all_of([leaf, unread])
-        rest = replace(leaf, excepting=(*leaf.excepting, subject.concept))
-        if is_plain or leaf.concept.id not in vocabulary.ancestors(subject.concept.id):
-            return rest
-        # "Except treated basal cell carcinoma": those who have just that must be asked.
-        return any_of([rest, all_of([replace(leaf, concept=subject.concept, excepting=()), unread])])
+        kinds_of_it = vocabulary.descendants(leaf.concept.id)
+        inside = [
+            each
+            for each in excepted
+            if leaf == findings[0][0] or not kinds_of_it.isdisjoint(vocabulary.descendants(each.id))
+        ]
+        rest = replace(leaf, excepting=(*leaf.excepting, *inside))
+        # "Except treated basal cell carcinoma": those who have only that must be asked.
+        outright = replace(leaf, excepting=(*leaf.excepting, *(each for each in inside if excepted[each])))
+        return rest if rest == outright else any_of([rest, all_of([outright, unread])])
 
-    return replace_leaves(base, subtracted, scope.wanted)
+    node = replace_leaves(base, subtracted, scope.wanted)
+    if all(subject and subject.concept in excepted for subject in subjects):
+        return node
+    if all(wanted for _, wanted in findings):  # "Any cancer except ..." as an inclusion only narrows.
+        return scope.each([node, unread])
+    return _relieved(node, unread, scope)
+
+
+def _subject(part: Node) -> Has | None:
+    conjuncts = part.operands if isinstance(part, And) else (part,)
+    return next((each for each in conjuncts if isinstance(each, Has)), None)
 
 
 def _relieved(base: Node, condition: Node, scope: Scope) -> Node:

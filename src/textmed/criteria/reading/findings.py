@@ -3,12 +3,24 @@
 import re
 from dataclasses import replace
 
-from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, contains, merged, type_at
+from textmed.criteria.lexing.quantities import Bound
+from textmed.criteria.lexing.tokens import (
+    JOINS,
+    T,
+    Token,
+    Tokens,
+    contains,
+    find,
+    merged,
+    trimmed,
+    type_at,
+    words,
+)
 from textmed.criteria.reading import kinds
 from textmed.criteria.reading.scope import Scope, unknown
 from textmed.criteria.reading.timing import is_period, read_period, read_tense
 from textmed.logic.build import all_of, any_of, negate
-from textmed.logic.tree import Ask, Has, Named, Node, Role, Tense
+from textmed.logic.tree import Ask, Has, Named, Node, Not, Role, Tense, Unread
 from textmed.vocabulary import Concept, Course, Kind
 
 _CUES = frozenset(
@@ -57,11 +69,16 @@ def read_finding(tokens: Tokens, first: int, scope: Scope) -> Node:
     while end < len(tokens) and _adds_only_a_cue(tokens, end):
         end += 1
     before, tail = tokens[:head], tokens[end:]
+    before = [_as_qualifier(before, index, concept) for index in range(head)]
     around = [*before, *tokens[head + 1 : end]]
     shared = _unless_overridden(scope.shared, around)
     cues = [token for token in (*around, *shared) if token.type in _CUES]
     if concept is None or contains(before, T.ASK) or (tail and _is_about_something_else(tail, scope)):
         return unknown([*tokens, *(token for token in shared if token.type is T.PLAN)])
+
+    if scope.wanted and _sets_a_ceiling([*before, *tail]):
+        # "At most two prior regimens", "neuropathy of grade 1 or less": having none meets it.
+        return any_of([negate(Has(Named(concept.id, concept.name), Tense.EVER)), unknown(tokens)])
 
     qualifiers = [token for token in before if _qualifies(token, concept, scope)]
     indirect = _is_indirect(before, concept, scope) or any(token.value == "indirect" for token in shared)
@@ -74,7 +91,7 @@ def read_finding(tokens: Tokens, first: int, scope: Scope) -> Node:
     periods = [
         token for token in (*_periods_before(before), *tokens[head + 1 : end], *shared) if is_period(token)
     ]
-    if not scope.wanted and not contains(tail, T.NOT, T.WITHOUT):
+    if (not scope.wanted or _gives_reason(tail)) and not contains(tail, T.NOT, T.WITHOUT):
         # "Stroke causing admission in the past year": a stroke long ago is no reason to ask.
         periods += [token for token in tail if is_period(token) and token.value.marker == "within"]
     node = _timed(concept, cues, periods, scope)
@@ -82,7 +99,9 @@ def read_finding(tokens: Tokens, first: int, scope: Scope) -> Node:
         narrowing += _read_tail(tail, concept, scope)
     if concept.kind is Kind.DRUG and len(routes := {cue.value for cue in cues if cue.type is T.ROUTE}) > 1:
         narrowing.append(unknown([cue for cue in cues if cue.type is T.ROUTE and cue.value in routes]))
-    return _with_mood(all_of([node, *narrowing]), concept, tokens, cues, periods, scope)
+    # "4 weeks since radiotherapy to the chest" narrows the radiotherapy, not the wait.
+    node = negate(all_of([node.operand, *narrowing])) if isinstance(node, Not) else all_of([node, *narrowing])
+    return _with_mood(node, concept, tokens, cues, periods, scope)
 
 
 def _timed(concept: Concept, cues: Tokens, periods: Tokens, scope: Scope) -> Node:
@@ -114,8 +133,8 @@ def _with_mood(
     """Apply the words that deny the finding, or make it a plan or a possibility."""
     moods = [cue for cue in cues if cue.type is T.CHANGER or (cue.type is T.PLAN and _plans(cue, concept))]
     if moods:
-        own = [*moods, *tokens] if moods[0].source is tokens[0].source else tokens
-        unsure = Ask(merged(own, T.PLAN).text) if moods[0].type is T.PLAN else unknown(own)
+        text = words(tokens) if moods[0] in tokens else f"{moods[0].text} {words(tokens)}"
+        unsure = (Ask if moods[0].type is T.PLAN else Unread)(text)
         is_also_stated = contains(cues, T.PAST, T.NOW, T.ALLERGY, T.USE, T.DIAGNOSED) or periods
         # "Prior or planned surgery" is either.
         is_either = (
@@ -147,10 +166,10 @@ def _beside_or(mood: Token, tokens: Tokens, scope: Scope) -> bool:
 
 def _may_be_unrecorded(concept: Concept, cues: Tokens, periods: Tokens, scope: Scope) -> bool:
     """Whether a patient who meets it could well have no such record."""
-    if concept.kind is Kind.SYMPTOM or kinds.is_examination(concept, scope.vocabulary):
+    if concept.kind is Kind.SYMPTOM:
         return True
     # With no word on when, a treatment among the inclusion criteria may be one that is still to come.
-    stated = contains(cues, T.PAST, T.NOW, T.USE) or periods or scope.negated
+    stated = contains(cues, T.PAST, T.NOW, T.USE, T.PLAN) or periods or scope.negated
     return (concept.kind in _TREATMENTS and not stated) or bool(kinds.defining_measurement(concept))
 
 
@@ -222,9 +241,7 @@ def _adds_only_a_cue(tokens: Tokens, index: int) -> bool:
 def _is_about_something_else(tail: Tokens, scope: Scope) -> bool:
     """ "Asthma clinic", "stroke risk score"."""
     first = tail[0]
-    if first.type is T.CHANGER and len(tail) > 1 and tail[1].type not in (T.WORD, T.LABEL):
-        return False
-    if first.type in (T.CHANGER, T.ALLERGY):
+    if first.type in (T.CHANGER, T.ALLERGY, T.OUTCOME, T.NOT_AFTER):
         return True
     describes = first.type in _DESCRIBES or first.type is T.USE or _PARTICIPLE.fullmatch(first.text)
     return scope.wanted and not describes
@@ -233,6 +250,8 @@ def _is_about_something_else(tail: Tokens, scope: Scope) -> bool:
 def _qualifies(token: Token, concept: Concept, scope: Scope) -> bool:
     if token.type in _CUES or token.type in _IDLE or token.type is T.PREPOSITION or is_period(token):
         return False
+    if token.type is T.QUANTITY and token.value.bounds == (Bound(">=", (1.0,)),):
+        return False  # "At least one".
     return not (token.type is T.CONCEPT and token.value[0].id in scope.vocabulary.ancestors(concept.id))
 
 
@@ -273,22 +292,51 @@ def _periods_before(before: Tokens) -> list[Token]:
 
 
 def _unless_overridden(shared: Tokens, own: Tokens) -> list[Token]:
-    has_period, has_tense = any(map(is_period, own)), contains(own, T.PAST, T.NOW)
+    nearest = next(filter(is_period, (*own, *shared)), None)
+    has_tense = contains(own, T.PAST, T.NOW)
     return [
         token
         for token in shared
-        if not (is_period(token) and (has_period or (contains(own, T.NOW) and not contains(own, T.PAST))))
+        if not (
+            is_period(token)
+            and (token is not nearest or (contains(own, T.NOW) and not contains(own, T.PAST)))
+        )
         and not (token.type in (T.PAST, T.NOW) and has_tense)
     ]
 
 
 def _read_tail(tail: Tokens, concept: Concept, scope: Scope) -> list[Node]:
-    nodes = [unknown(tail)]
-    gives_reason = tail[0].text.lower() == "for" or tail[0].value == "cause"
+    nodes = [unknown(trimmed(tail, JOINS | {T.QUANTITY}) if _gives_reason(tail) else tail)]
     reasons = [token for token in tail[1:] if not is_period(token)]
-    if gives_reason and concept.kind in _TREATMENTS and len(reasons) == 1 and reasons[0].type is T.CONCEPT:
+    if (
+        _gives_reason(tail)
+        and concept.kind in _TREATMENTS
+        and len(reasons) == 1
+        and reasons[0].type is T.CONCEPT
+    ):
         # A chart seldom says why, but "admitted for heart failure" does take heart failure.
         reason = reasons[0].value[0]
         if reason.kind is Kind.CONDITION:
             nodes.insert(0, Has(Named(reason.id, reason.name), Tense.EVER))
     return nodes
+
+
+def _sets_a_ceiling(tokens: Tokens) -> bool:
+    leading = tokens[: find(tokens, (T.MEASURE, T.RELATIVE, T.WITH))]
+    bounds = [token.value.bounds for token in leading if token.type is T.QUANTITY and not token.value.is_time]
+    starts_at_none = any(first.operator[0] == "<" or first.readings[0] == 0 for first, *_ in bounds)
+    return starts_at_none or any(token.value == "at most" for token in leading)
+
+
+def _as_qualifier(before: Tokens, index: int, concept: Concept | None) -> Token:
+    """In "node-negative cancer" and "insulin-naive diabetes" the denial is of the word before it."""
+    token = before[index]
+    is_of_another = type_at(before, index - 1) in (T.WORD, T.LABEL, T.CONCEPT, T.MEASURE, T.USE)
+    is_no_test = concept is None or concept.kind is not Kind.CONDITION
+    if token.type is T.NOT_AFTER or (token.type is T.OUTCOME and (is_of_another or is_no_test)):
+        return token.retyped(T.QUALIFIER)
+    return token
+
+
+def _gives_reason(tail: Tokens) -> bool:
+    return bool(tail) and (tail[0].text.lower() == "for" or tail[0].value == "cause")

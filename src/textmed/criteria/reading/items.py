@@ -91,9 +91,13 @@ def split_items(tokens: Tokens, scope: Scope) -> list[Item]:
             pieces.append(Item([], []))
         (pieces[-1].joins if token.type in JOINS else pieces[-1].tokens).append(token)
     pieces = [piece for piece in pieces if piece.tokens]
+    last_weighty = max(
+        (index for index, piece in enumerate(pieces) if not _is_weightless(piece.tokens)), default=0
+    )
     items: list[Item] = []
     for index, piece in enumerate(pieces):
-        if items and _belongs_to(items[-1], piece, index == len(pieces) - 1, len(items) == 1, scope):
+        is_last = index >= last_weighty
+        if items and _belongs_to(items[-1], piece, is_last, len(items) == 1, scope):
             items[-1].extend(piece)
         else:
             items.append(piece)
@@ -114,8 +118,7 @@ def _belongs_to(previous: Item, piece: Item, is_last: bool, follows_first: bool,
     if previous.head is None and piece.head is None:
         return not (
             piece.tokens[0].type is T.NOT
-            or (contains(piece.tokens, T.LIST)
-            and contains(previous.tokens, T.ASK))
+            or (contains(piece.tokens, T.LIST) and contains(previous.tokens, T.ASK))
         )
     asks = find(previous.tokens, (T.ASK,))
     if asks is not None and (
@@ -135,6 +138,8 @@ def _continues_tail(previous: Item, tail: int, piece: Item, follows_first: bool,
     opener, ending = previous.tokens[tail], _tail_family(previous, tail)
     if piece.family == "demographic" or piece.tokens[0].type is T.PERSON:
         return False
+    if piece.family == "words" and piece.pause != ";" and _is_clause(previous.tokens[tail:]):
+        return True
     if previous.family == "demographic":
         return not (piece.pause and piece.opens_anew and not scope.wanted)
     if contains(previous.tokens[tail:], T.EITHER, T.REGARDLESS) and not (piece.pause and piece.word is T.AND):
@@ -167,13 +172,22 @@ def share_modifiers(items: list[Item]) -> None:
         if index and item.pause == ";":
             carried = [token for token in carried if token.type in _MOODS | {T.PAST} or is_period(token)]
         elif item.tokens[0].type in _OPENERS - {T.OPENER}:
-            carried = [token for token in carried if is_period(token)]
+            keeps_past = item.tokens[0].type in (T.USE, T.DIAGNOSED) and item.tokens[0].value is None
+            carried = [
+                token for token in carried if is_period(token) or (keeps_past and token.type is T.PAST)
+            ]
         elif (item.pause and index > 1) or contains(before, *_QUALIFIERS):
             leading = items[0].tokens if not contains(before, T.QUALIFIER) else ()
             carried = [
                 token
                 for token in carried
                 if token.type not in _QUALIFIERS or token.type is T.JUDGEMENT or token in leading
+            ]
+        if item.pause and index > 1:
+            carried = [token for token in carried if token.type is not T.CHANGER or token in items[0].tokens]
+        if index and items[index - 1].family == "condition" and item.family in ("drug", "procedure"):
+            carried = [
+                token for token in carried if token.type is not T.QUALIFIER or token.value == "indirect"
             ]
         item.shared += [token for token in carried if _suits(token, item.family)]
         carried = [*_modifiers_before_head(item), *carried]
@@ -182,31 +196,44 @@ def share_modifiers(items: list[Item]) -> None:
 
 
 def _share_back(earlier: list[Item], item: Item, is_last: bool) -> None:
-    after = item.tokens[(item.head or 0) + 1 :]
+    head = -1 if item.head is None else item.head
     tail = _tail_start(item)
-    direct = after[: None if tail is None else max(0, tail - (item.head or 0) - 1)]
-    periods = [token for token in after if is_period(token) and token.value.anchor != "other"]
+    periods = [token for token in item.tokens[head + 1 :] if _is_window(token, item)]
+    direct = item.tokens[head + 1 : tail] if item.head is not None else item.tokens[1:][-1:]
     cues = [token for token in direct if token.type in _MOODS | {T.USE, T.NOT_AFTER, T.PAST, T.DIAGNOSED}]
-    described = item.tokens[tail:] if tail is not None and is_last else []
-    if not described and is_last and not item.pause and type_at(after, len(after) - 1) is T.GROUP:
-        described = after[-1:]
-    described = [token for token in described if not is_period(token)]
-    is_clause = contains(described[:1], T.RELATIVE, T.JUDGEMENT)
-    if not contains(described, T.WORD, T.LABEL, T.JUDGEMENT, T.GROUP, T.ASK, *HEADS) or contains(
-        described[:1], T.REGARDLESS
-    ):
-        described = []
-    if contains(described[:1], T.WITH, T.WITHOUT) and item.pause:
-        described = []
+    described = _description(item, tail, is_last)
     for other in reversed(earlier):
         alike = other.family == item.family
-        if (item.opens_anew and not alike) or any(map(is_period, other.tokens)):
+        if any(map(is_period, other.tokens)):
             break
-        other.shared += [*periods, *(cue for cue in cues if _suits(cue, other.family) and alike)]
-        if described and (alike or is_clause) and not (item.opens_anew and not is_clause):
+        # "History of cancer or use of steroids within 30 days" sets no window on the cancer.
+        has_own_tense = other.family == "condition" and contains([*other.tokens, *other.shared], T.PAST)
+        if not (item.opens_anew and has_own_tense):
+            other.shared += periods
+        if alike or item.family == "words":
+            other.shared += [cue for cue in cues if _suits(cue, other.family) and not item.opens_anew]
+        if described and (_is_clause(described) or (alike and not item.opens_anew)):
             other.shared.append(
                 merged(described, T.JUDGEMENT if contains(described, T.JUDGEMENT) else T.QUALIFIER)
             )
+
+
+def _is_window(token: Token, item: Item) -> bool:
+    return is_period(token) and (
+        token.value.marker == "within" or (item.head is not None and token.value.anchor != "other")
+    )
+
+
+def _description(item: Item, tail: int | None, is_last: bool) -> list[Token]:
+    """The words after the head that may describe the items before it too."""
+    if tail is None:
+        return item.tokens[-1:] if is_last and not item.pause and item.tokens[-1].type is T.GROUP else []
+    described = [token for token in item.tokens[tail:] if not is_period(token)]
+    opener = item.tokens[tail].type
+    if opener is T.REGARDLESS or (opener in (T.WITH, T.WITHOUT) and item.pause):
+        return []
+    says_something = contains(described, T.WORD, T.LABEL, T.JUDGEMENT, T.GROUP, T.ASK, T.USE, *HEADS)
+    return described if says_something and (is_last or not item.pause) else []
 
 
 def shared_modifiers(lead: Tokens) -> list[Token]:
@@ -229,7 +256,8 @@ def _modifiers_before_head(item: Item) -> list[Token]:
     modifiers = [
         token
         for token in before
-        if token.type in MODIFIERS | {T.OR} or (is_period(token) and item.head is not None)
+        if (token.type in MODIFIERS | {T.OR} and token.value != "word")
+        or (is_period(token) and item.head is not None and (token.value.marker or token.value.anchor))
     ]
     if item.head is None:
         # Of a phrase that was not understood, only how it opens is known to hold for the next.
@@ -238,6 +266,8 @@ def _modifiers_before_head(item: Item) -> list[Token]:
     unknown_at = find(before, (T.WORD, T.LABEL))
     if unknown_at is not None and contains(before[unknown_at:], T.PREPOSITION, T.RELATIVE):
         modifiers.append(merged(before[unknown_at:], T.QUALIFIER, "indirect"))
+    elif item.family == "condition" and contains(before, T.USE):
+        modifiers.append(merged(before, T.QUALIFIER))  # "Treatment for gout or arthritis".
     return modifiers
 
 
@@ -275,7 +305,7 @@ def _tail_start(item: Item) -> int | None:
         governs = (
             any(not is_period(token) for token in tokens[index + 1 :]) or tokens[index].type is T.JUDGEMENT
         )
-        if tokens[index].type in _OPENS_TAIL and governs:
+        if governs and (tokens[index].type in _OPENS_TAIL or tokens[index].text.endswith(("ing", "ed"))):
             return index
     return None
 
@@ -283,3 +313,9 @@ def _tail_start(item: Item) -> int | None:
 def _tail_family(item: Item, tail: int) -> str:
     last = next((token for token in reversed(item.tokens[tail:]) if token.type in FINDINGS), None)
     return family(last) if last else "words"
+
+
+def _is_clause(tail: Tokens) -> bool:
+    """ "That would interfere with ...", "precluding ...": said of a whole list as often as of its last item."""
+    opening = tail[:1]
+    return contains(opening, T.RELATIVE, T.JUDGEMENT) or any(token.text.endswith("ing") for token in opening)

@@ -5,11 +5,11 @@ import re
 from textmed.criteria.lexing.tokens import T, Token
 from textmed.logic.tree import Compare, Named, Node
 from textmed.vocabulary import Concept, Kind, Vocabulary
+from textmed.vocabulary.landmarks import CANCER
 
 _LASTING_CHANGE = re.compile(
     r"transplant|ectomy|bypass|replacement|arthroplasty|bariatric|amputation|implant", re.I
 )
-_DIAGNOSTIC_PROCEDURES = "MESH:D019937"
 # Often left out of a problem list, because the number says it.
 _LOWEST_BMI = {"MESH:D009765": 30.0, "MESH:D050177": 25.0, "MESH:D009767": 40.0}
 _FAMILIES = {
@@ -36,12 +36,8 @@ def leaves_a_lasting_change(concept: Concept) -> bool:
     return concept.kind is Kind.PROCEDURE and bool(_LASTING_CHANGE.search(concept.name))
 
 
-def is_examination(concept: Concept, vocabulary: Vocabulary) -> bool:
-    return _DIAGNOSTIC_PROCEDURES in vocabulary.ancestors(concept.id)
-
-
 def is_cancer(concept_id: str, vocabulary: Vocabulary) -> bool:
-    return vocabulary.lookup("cancer")[0].id in vocabulary.ancestors(concept_id)
+    return CANCER in vocabulary.ancestors(concept_id)
 
 
 def defining_measurement(concept: Concept) -> list[Node]:

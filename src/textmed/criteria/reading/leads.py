@@ -49,7 +49,8 @@ def read_lead(lead: Tokens, listed: Token, scope: Scope) -> Node | None:
     if not is_answerable(subject):
         return body if is_numeric and not contains(lead, T.PREPOSITION, T.IF) else scope.soften(body, lead)
     if scope.wanted:
-        return all_of([subject, body])
+        is_required = count is not None or contains(lead, T.DIAGNOSED, T.OPENER, T.PAST)
+        return all_of([subject if is_required else scope.soften(subject, lead), body])
     # Under "Heart disease:" stand either its kinds or the circumstances in which it counts.
     return body if is_answerable(body) and not is_numeric else all_of([subject, body])
 

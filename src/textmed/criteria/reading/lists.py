@@ -1,7 +1,7 @@
 """Join the items of a list by its "and", "or", commas and negations."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from textmed.criteria.lexing.tokens import HEADS, T, Token, Tokens, contains, find, type_at
 from textmed.criteria.reading.asides import is_exception
@@ -9,8 +9,7 @@ from textmed.criteria.reading.exceptions import with_exception
 from textmed.criteria.reading.items import Item, share_modifiers, split_items
 from textmed.criteria.reading.kinds import are_akin
 from textmed.criteria.reading.phrases import read_phrase
-from textmed.criteria.reading.scope import Scope, between, is_answerable, unknown
-from textmed.criteria.reading.timing import is_period
+from textmed.criteria.reading.scope import Scope, between, is_answerable, is_understood, unknown
 from textmed.logic.build import all_of, any_of, negate
 from textmed.logic.tree import Node, Not
 
@@ -31,8 +30,7 @@ def read_list(tokens: Tokens, scope: Scope) -> Node | None:
         return with_exception(node, tokens[-1].value, scope) if node else unknown(tokens)
     items = split_items(tokens, scope)
     _share_thresholds(items)
-    if not any(_negation(item) is not None for item in items):
-        share_modifiers(items)
+    share_modifiers(list(takewhile(lambda item: _negation(item) is None, items)))
     parts = []
     index = 0
     while index < len(items):
@@ -40,7 +38,7 @@ def read_list(tokens: Tokens, scope: Scope) -> Node | None:
         if (at := _negation(item)) is None:
             node = read_phrase(item.tokens, scope.sharing(item.shared))
         else:
-            end = _end_of_negation(items, index, at)
+            end = _end_of_negation(items, index, at, scope)
             node = _read_negated(items[index:end], at, scope)
         if node is not None:
             parts.append(_Part(item, node))
@@ -56,15 +54,8 @@ def _share_thresholds(items: list[Item]) -> None:
             if at is not None and following.tokens[at - 1].type is T.MEASURE:
                 item.tokens += following.tokens[at:]
     for item, following in pairwise(items):
-        first = following.tokens[0]
-        if (
-            item.family == "measure"
-            and item.head is not None
-            and first.type is T.QUANTITY
-            and not is_period(first)
-        ):
-            if find(following.tokens, HEADS) is None:
-                following.tokens.insert(0, item.tokens[item.head])
+        if item.head is not None and following.head is None and item.family == following.family == "measure":
+            following.tokens.insert(0, item.tokens[item.head])
 
 
 def _negation(item: Item) -> int | None:
@@ -72,12 +63,14 @@ def _negation(item: Item) -> int | None:
     return at if at is not None and find(item.tokens[:at], _CONTENT) is None else None
 
 
-def _end_of_negation(items: list[Item], start: int, at: int) -> int:
+def _end_of_negation(items: list[Item], start: int, at: int, scope: Scope) -> int:
     """ "No A, B or C" denies all three; "no A and on B" only the first."""
     if items[start].tokens[at].value == "word":
         return start + 1
     for index in range(start + 1, len(items)):
         item = items[index]
+        if start and item.pause and not scope.wanted:
+            return index  # One entry in a list of exclusions: "pregnancy, no contraception, lactation".
         word = next((later.word for later in items[index:] if later.word), None)
         stands_alone = item.opens_anew or item.family == "measure" or contains(item.joins, T.BUT)
         if (
@@ -113,8 +106,10 @@ def _read_negated(items: list[Item], at: int, scope: Scope) -> Node | None:
 def _combine(parts: list[_Part], tokens: Tokens, scope: Scope) -> Node:
     for index in range(1, len(parts)):
         parts[index].word = _conjunction(parts, index, tokens, scope)
-    joins = [token for part in parts[1:] for token in part.item.joins]
-    return _grouped(parts, tokens if joins else [], scope)
+    for before, part in pairwise(parts):
+        if _may_be_part_of(before, part, scope):
+            part.node = scope.soften(part.node, part.item.tokens)
+    return _grouped(parts, tokens, scope)
 
 
 def _conjunction(parts: list[_Part], index: int, tokens: Tokens, scope: Scope) -> T:
@@ -137,8 +132,7 @@ def _conjunction(parts: list[_Part], index: int, tokens: Tokens, scope: Scope) -
         if word is None and scope.wanted:
             return (
                 _UNSURE
-                if (len(families) == 1
-                and families < {"condition", "drug", "procedure"})
+                if (len(families) == 1 and families < {"condition", "drug", "procedure"})
                 or families == {"condition", "words"}
                 else T.AND
             )
@@ -153,7 +147,10 @@ def _conjunction(parts: list[_Part], index: int, tokens: Tokens, scope: Scope) -
     if isinstance(part.node, Not) or "demographic" in families or contains(part.item.joins, T.BUT):
         return T.AND if not is_comma_list else T.OR
     # A list of forbidden things means any of them, but "AF and on warfarin" may be one thing.
-    is_list = is_comma_list or scope.negated or (len(families) == 1 and families != {"measure"})
+    is_list = is_comma_list or scope.negated
+    if not is_list and any(_is_elaborate(each.item) for each in (before, part)):
+        return _UNSURE
+    is_list = is_list or (len(families) == 1 and families != {"measure"})
     is_list = is_list or (families == {"condition", "procedure"} and not part.item.opens_anew)
     return T.OR if is_list else _UNSURE
 
@@ -173,6 +170,9 @@ def _may_mean_either(first: _Part, second: _Part, is_comma_list: bool, scope: Sc
     """ "Patients with Crohn's disease and ulcerative colitis" are two kinds of patient."""
     if second.item.tokens[0].type is T.PERSON or contains(second.item.tokens, T.COHORT):
         return True
+    families = {first.item.family, second.item.family}
+    if is_comma_list and families <= {"condition", "words"} and not second.item.opens_anew:
+        return "condition" in families and not isinstance(second.node, Not)
     heads: list[Token] = [
         part.item.tokens[part.item.head] for part in (first, second) if part.item.head is not None
     ]
@@ -228,3 +228,27 @@ def _split(parts: list[_Part], word: T) -> list[list[_Part]]:
             groups.append([])
         groups[-1].append(part)
     return groups
+
+
+def _may_be_part_of(before: _Part, part: _Part, scope: Scope) -> bool:
+    """Whether a finding might only continue the unread words before it: "cholera toxin or vaccine"."""
+    item = part.item
+    if before.item.head is None and before.item.tokens[0].type is T.PREPOSITION and scope.wanted:
+        return part.word is T.AND and not item.word  # "In borderline cases, ..."
+    if item.family in ("measure", "demographic") or item.opens_anew or isinstance(part.node, Not):
+        return False
+    if is_understood(before.node) or before.item.tokens[-1].type not in (T.WORD, T.LABEL):
+        return False
+    if scope.wanted:
+        return part.word is T.AND
+    return (
+        not item.pause
+        and len(item.tokens) == 1
+        and len(before.item.tokens) > 1
+        and item.family != "condition"
+    )
+
+
+def _is_elaborate(item: Item) -> bool:
+    """ "Diabetes and heart disease with eGFR > 60" describes one patient."""
+    return item.head is not None and contains(item.tokens[item.head :], T.WITH, T.WITHOUT)

@@ -6,7 +6,7 @@ from textmed.criteria.lexing.quantities import Bound, Quantity
 from textmed.criteria.lexing.tokens import T, Token, Tokens, contains, words
 from textmed.criteria.reading.scope import Scope, present, unknown
 from textmed.criteria.reading.thresholds import period_of, read_threshold
-from textmed.logic.build import all_of, any_of
+from textmed.logic.build import all_of, any_of, negate
 from textmed.logic.tree import Ask, Named, Node, Period, Result, Sex
 from textmed.vocabulary import Kind
 from textmed.vocabulary.measurements import Measurement, measurement
@@ -41,7 +41,7 @@ def read_measure(tokens: Tokens, head: int, scope: Scope) -> Node:
         node = _read_value(tokens[head], value, window and _window(window), scope)
     if node is None:
         return unknown(tokens)
-    if contains(tokens, T.PAST) or (tokens[0].text.lower() == "any" and not window):
+    if contains(tokens, T.PAST) or (head == 1 and tokens[0].text.lower() == "any" and not window):
         # Only the latest value is read, and an earlier one may have met it.
         node = any_of([node, unknown(tokens)])
     return all_of([node, unknown(tokens[tokens.index(after[0]) :])]) if after else node
@@ -63,6 +63,8 @@ def _read_value(head: Token, value: Token | None, within: Period | None, scope: 
     beyond = Quantity((Bound(value.value, (1.0,), "ULN" if value.value == ">" else "LLN"),))
     quantity = _NORMAL_RANGE if value.type is T.NORMAL else beyond
     node = read_threshold(candidates[0], value.retyped(T.QUANTITY, quantity), within, scope)
+    if node and value.value == "outside":
+        node = negate(node)
     # A hair outside the range is seldom what "normal" or "elevated" is meant to turn on.
     return node and scope.soften(node, [head, value])
 

@@ -26,7 +26,7 @@ from textmed.criteria.reading.thresholds import read_age
 from textmed.criteria.reading.timing import is_period
 from textmed.logic.build import all_of, negate
 from textmed.logic.tree import Age, Ask, Node, Period, Sex
-from textmed.vocabulary import Course, Kind
+from textmed.vocabulary import Course
 
 SAYS_NOTHING = frozenset(
     {T.PERSON, T.OPENER, T.WITH, T.RELATIVE, T.EITHER, T.BOTH, T.MODAL, T.ANCHOR, T.FOLLOWING, T.DASH, *JOINS}
@@ -101,10 +101,19 @@ def _read_linked(tokens: Tokens, link: int, scope: Scope) -> Node | None:
     left, right = tokens[:link], list(tokens[link:])
     if right[0].type is T.WITHOUT:
         right[0] = right[0].retyped(T.NOT)
+    if right[0].type in (T.WITH, T.NOT):  # "Women with children" are not children.
+        right = [token.retyped(T.CHANGER) if token.type in (T.SEX, T.AGE_GROUP) else token for token in right]
     is_event = any(token.type is T.CONCEPT and token.value[0].course is Course.EVENT for token in left)
     window = [token for token in right[-1:] if is_event and is_period(token)]
     first = read_phrase(left, scope.sharing(window))
     second = (scope.alone() if contains(left, *FINDINGS, T.WORD, T.LABEL) else scope).read(right)
+    if (
+        second
+        and scope.wanted
+        and not contains(left, *HEADS)
+        and contains(left, T.PREPOSITION, T.QUANTITY, T.GROUP)
+    ):
+        second = scope.soften(second, right)  # There is no telling what this "with" belongs to.
     return all_of(parts) if (parts := present([first, second])) else None
 
 
@@ -114,13 +123,14 @@ def _read_heads(tokens: Tokens, scope: Scope) -> Node | None:
         token.type in DEMOGRAPHICS
         and (other_subject is None or index < other_subject or _only_prepositions(tokens[:index], token))
         and type_at(tokens, index + 1) is not T.CHANGER
+        and not (token.type is not T.AGE and scope.wanted and contains(tokens[index + 1 : index + 3], T.WORD))
         for index, token in enumerate(tokens)
     ]
     if contains(scope.shared, *_ANOTHER_SUBJECT):
         is_own = [False] * len(tokens)
     has_age = contains(tokens, T.AGE)
     parts = [
-        _read_demographic(token)
+        read_demographic(token)
         for token, own in zip(tokens, is_own, strict=True)
         if own and not (has_age and token.type is T.AGE_GROUP)
     ]
@@ -128,7 +138,7 @@ def _read_heads(tokens: Tokens, scope: Scope) -> Node | None:
     content = [token for token in rest if token.type not in SAYS_NOTHING]
     head = find(rest, FINDINGS)
     if head is not None and rest[head].type is T.CONCEPT:
-        parts.append(_of_women(read_finding(rest, _first_finding(rest, head), scope), scope))
+        parts.append(_of_women(read_finding(rest, head, scope), scope))
     elif head is not None:
         parts.append(read_measure(rest, head, scope))
     elif any(token.type not in (T.PREPOSITION, T.NOW) for token in content):
@@ -143,17 +153,7 @@ def _only_prepositions(before: Tokens, token: Token) -> bool:
     return token.type in (T.AGE, T.FERTILE) and not contains(before, *_ANOTHER_SUBJECT, T.PLAN, T.WORD)
 
 
-def _first_finding(tokens: Tokens, head: int) -> int:
-    """Skip an examination that only says how the real finding was made: "CT evidence of stroke"."""
-    following = find(tokens, (T.CONCEPT,), head + 1)
-    is_method = tokens[head].value[0].kind is Kind.PROCEDURE and type_at(tokens, head + 1) in (
-        T.OPENER,
-        T.DIAGNOSED,
-    )
-    return following if following is not None and is_method else head
-
-
-def _read_demographic(token: Token) -> Node:
+def read_demographic(token: Token) -> Node:
     if token.type is T.SEX:
         return _sex(token)
     if token.type is T.FERTILE:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from textmed.criteria.lexing.tokens import T, Token, Tokens, contains, words
-from textmed.logic.build import all_of, any_of, leaves
+from textmed.logic.build import all_of, any_of, can_be, leaves
 from textmed.logic.tree import Answerable, Ask, Node, Unread
 from textmed.vocabulary import Kind, Vocabulary
 
@@ -18,14 +18,10 @@ class Scope:
     # patient, and where they are not, being true does: every doubt leans the other way.
     wanted: bool = True
     negated: bool = False
-    is_outermost: bool = True
     shared: tuple[Token, ...] = ()  # Modifiers from a lead or a neighbour: "in the last 6 months".
 
     def read(self, tokens: Tokens) -> Node | None:
         return self.read_sentences(tokens, self)
-
-    def within(self) -> "Scope":
-        return replace(self, is_outermost=False)
 
     def opposite(self) -> "Scope":
         return replace(self, wanted=not self.wanted)
@@ -67,7 +63,10 @@ def between(strict: Node, loose: Node, tokens: Tokens) -> Node:
     """For words with two readings: known where the readings agree, and unknown where they differ."""
     if strict == loose or not is_answerable(loose):
         return strict
-    return any_of([strict, all_of([loose, Unread(words(tokens))])])
+    doubt = Unread(words(tokens))
+    if not can_be(strict, True):
+        return all_of([loose, doubt])
+    return any_of([strict, all_of([loose, doubt]) if can_be(loose, False) else doubt])
 
 
 def is_answerable(node: Node) -> bool:

@@ -1,5 +1,7 @@
 """The sentences of one criterion: which forbid, which permit, and which are for another cohort."""
 
+import re
+
 from textmed.criteria.lexing.tokens import (
     FINDINGS,
     HEADS,
@@ -13,15 +15,21 @@ from textmed.criteria.lexing.tokens import (
     split_at,
     trimmed,
     type_at,
+    words,
 )
 from textmed.criteria.reading.exceptions import with_exception
-from textmed.criteria.reading.scope import Scope, is_answerable, present, unknown
+from textmed.criteria.reading.phrases import read_demographic
+from textmed.criteria.reading.scope import Scope, is_answerable, is_understood, present, unknown
 from textmed.criteria.reading.statements import read_statement
-from textmed.logic.build import all_of, any_of, leaves, negate
-from textmed.logic.tree import Compare, Node
+from textmed.logic.build import all_of, any_of, can_be, leaves, negate, replace_leaves
+from textmed.logic.tree import Compare, Has, Leaf, Node, Tense
 
 _OWN_SENTENCE = (T.MODAL, T.PERMIT, T.FORBID, T.COLON, T.LIST)
 _REFERS_BACK = frozenset({"this", "these", "such", "it", "that", "however", "but", "for", "in", "otherwise"})
+_AVOIDS_PREGNANCY = re.compile(
+    r"contracep|birth control|steril|pregnancy test|abstinen|\b(no[nt]?|neither)\b.{0,25}(pregnan|lactat|breast.?f|nursing|child.?bearing)",
+    re.IGNORECASE,
+)
 _LIMITS_A_PERMISSION = (T.IF, T.EXCEPT, T.QUANTITY, T.NOT, T.MODAL, T.BUT, T.FORBID)
 
 
@@ -48,6 +56,8 @@ def _add_sentence(so_far: Node | None, sentence: Tokens, is_alternative: bool, s
     is_remark = sentence[0].text.lower() in _REFERS_BACK or sentence[0].type in (T.IF, T.DEFINED, T.FOLLOWING)
     if _measured(so_far) & _measured(node) or (is_remark and not is_answerable(node)):
         return scope.soften(so_far, sentence)  # It may move the line that the first sentence drew.
+    if not contains(sentence, T.MODAL):
+        node = _doubt_required_findings(node, sentence, scope)
     return scope.each([so_far, node])
 
 
@@ -64,10 +74,13 @@ def _read_sentence(tokens: Tokens, scope: Scope) -> Node | None:
         if type_at(tokens, at + 1) in (T.AND, T.BUT, T.COMMA) and not contains(tokens[at:], T.EXCEPT):
             node = inner.soften(node, tokens[at:])
         return negate(node) if scope.wanted else node
-    if not scope.wanted and not scope.negated and scope.is_outermost and _restates_exclusion(tokens):
+    if not scope.wanted and not scope.negated and _restates_exclusion(tokens):
         return _read_restated(tokens, scope)
-    node = read_statement(tokens, scope.within())
-    return scope.soften(node, tokens) if node and scope.wanted and contains(tokens, T.COHORT) else node
+    if (node := read_statement(tokens, scope)) is None:
+        return None
+    if not scope.wanted:
+        return node if is_understood(node) else _doubt_required_findings(node, tokens, scope)
+    return scope.soften(node, tokens) if contains(tokens, T.COHORT) else _only_for_the_fertile(node, tokens)
 
 
 def _restates_exclusion(tokens: Tokens) -> bool:
@@ -79,7 +92,7 @@ def _restates_exclusion(tokens: Tokens) -> bool:
 
 def _read_restated(tokens: Tokens, scope: Scope) -> Node | None:
     """ "Must not have X" and "No X" under Exclusion describe the eligible patient."""
-    requirement = read_statement(tokens, scope.within().opposite())
+    requirement = read_statement(tokens, scope.opposite())
     if requirement is None:
         return None
     modal = find(tokens, (T.MODAL,))
@@ -97,7 +110,7 @@ def _read_permission(tokens: Tokens, scope: Scope) -> Node | None:
     rest = [token for token in tokens if token.type is not T.PERMIT]
     if tokens[at].value == "eligible" and scope.wanted:
         # "Patients with X are eligible" may be a requirement, or only a reassurance.
-        node = read_statement(rest, scope.within())
+        node = read_statement(rest, scope)
         return node and scope.soften(node, tokens)
     is_limited = contains(tokens, *_LIMITS_A_PERMISSION) or (
         not scope.wanted and contains(tokens[:at], T.COMMA)
@@ -130,7 +143,8 @@ def _measured(node: Node) -> set[str]:
 
 def _split_sentences(tokens: Tokens) -> list[list[Token]]:
     sentences = []
-    for sentence in split_at(tokens, T.STOP):
+    for whole in split_at(tokens, T.STOP):
+        sentence = list(whole[0].value) if len(whole) == 1 and whole[0].type is T.GROUP else whole
         start = 0
         for index, token in enumerate(sentence):
             if _ends_clause(sentence, start, index):
@@ -165,3 +179,22 @@ def _with_list(sentence: Tokens) -> list[Token]:
     if not entry or entry[0].type is T.LIST:
         return [*sentence[:colon], *entry]
     return [*sentence[:colon], merged(entry, T.LIST, (entry,))]
+
+
+def _doubt_required_findings(node: Node, tokens: Tokens, scope: Scope) -> Node:
+    """A remark, or a half-read exclusion, is too weak a reason to reject everyone who lacks something."""
+
+    def doubted(leaf: Leaf, wanted: bool) -> Node:
+        is_required = wanted and isinstance(leaf, Has) and leaf.tense is not Tense.BEGUN_BEFORE
+        return any_of([leaf, unknown(tokens)]) if is_required else leaf
+
+    return replace_leaves(node, doubted, scope.wanted)
+
+
+def _only_for_the_fertile(node: Node, tokens: Tokens) -> Node:
+    """ "Women who are not pregnant" asks nothing of men, nor "women on contraception" of the old."""
+    sexes = {token.value or "female" for token in tokens if token.type in (T.SEX, T.FERTILE)}
+    if len(sexes) != 1 or not can_be(node, False) or not _AVOIDS_PREGNANCY.search(words(tokens)):
+        return node
+    subject = next(token for token in reversed(tokens) if token.type in (T.SEX, T.FERTILE))
+    return any_of([negate(read_demographic(subject)), node])

@@ -20,6 +20,8 @@ from textmed.logic.build import negate
 from textmed.logic.tree import Node
 from textmed.vocabulary import Kind
 
+_OPENS_CLAUSE = frozenset({T.PERSON, T.MODAL, T.OPENER, T.NOT, T.MEASURE, T.ASK, T.LIST})
+
 
 def read_statement(tokens: Tokens, scope: Scope) -> Node | None:
     tokens = trimmed(tokens)
@@ -46,7 +48,10 @@ def _read_conditional(main: Tokens, rest: Tokens, scope: Scope) -> Node | None:
         if len(split_items(main, scope)) > 1 or rest[0].value == "proviso":
             return scope.soften(node, rest)
         return _if_then(rest[1:], node, scope)
-    end = find(rest, (T.COMMA, T.MODAL, T.LIST))
+    commas = [index for index, token in enumerate(rest) if token.type is T.COMMA]
+    # The condition may be a list itself, with commas of its own.
+    clauses = (index for index in commas if len(commas) == 1 or type_at(rest, index + 1) in _OPENS_CLAUSE)
+    end = next(clauses, find(rest, (T.MODAL, T.LIST)))
     consequence = None if end is None else read_statement(rest[end:], scope)
     return _if_then(rest[1:end], consequence, scope) if consequence else unknown(rest)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Literal, cast
 
 from textmed.criteria.lexing.cases import Cases
@@ -42,7 +43,7 @@ def _read_cases(token: Token, read: Callable[[Quantity], Node | None]) -> Node |
     if len(cases) < len(token.value.quantities):
         return None
     if not token.value.sexes:
-        return between(all_of(cases), any_of(cases), [token.retyped(T.WORD)])
+        return between(*_strictest_and_loosest(cases), [token.retyped(T.WORD)])
     sexes = cast(tuple[Literal["female", "male"], ...], token.value.sexes)
     return any_of(all_of([Sex(sex), case]) for sex, case in zip(sexes, cases, strict=True))
 
@@ -98,7 +99,7 @@ def _blood_pressure(
 
 
 def _compare(measured: Measurement, bound: Bound, quantity: Quantity, within: Period | None) -> Node | None:
-    if bound.diastolic is not None:
+    if bound.diastolic not in (None, measured.plausible[1]):  # "24/30" is a score out of 30.
         return None
     if bound.operator == "=" and not (measured.ordinal and measured.plausible[1] <= _HIGHEST_GRADE):
         return None
@@ -106,7 +107,7 @@ def _compare(measured: Measurement, bound: Bound, quantity: Quantity, within: Pe
     if bound.unit in NORMAL_LIMITS:
         sensible = 0 < bound.readings[0] <= _HIGHEST_MULTIPLE_OF_NORMAL
         return Compare(name, bound.operator, bound.readings[0], bound.unit, within) if sensible else None
-    lowest, highest = measured.plausible
+    lowest, highest = _sensible_thresholds(measured)
     for value in bound.readings:
         unit = bound.unit or _unstated_unit(measured, value, quantity)
         scale = None if unit is None else conversion(measured, unit)
@@ -120,3 +121,24 @@ def _unstated_unit(measured: Measurement, value: float, quantity: Quantity) -> s
     others = {infer_unit(measured, bound.readings[0]) for bound in quantity.bounds[1:]} - {None}
     unit = infer_unit(measured, value)
     return unit if len(others | {unit}) == 1 else None
+
+
+@cache
+def _sensible_thresholds(measured: Measurement) -> tuple[float, float]:
+    """Outside these, the unit was mistyped: "neutrophils > 1,500/mL"."""
+    lowest, highest = measured.plausible
+    customary = [
+        end * scale[0] + scale[1]
+        for unit, *ends in measured.customary_units
+        if (scale := conversion(measured, unit))
+        for end in ends
+    ]
+    return max(lowest, min(customary) / 20) if customary and min(customary) > 0 else lowest, highest
+
+
+def _strictest_and_loosest(cases: list[Node]) -> tuple[Node, Node]:
+    limits = [case for case in cases if isinstance(case, Compare) and case.operator != "="]
+    if len(limits) < len(cases) or len({(limit.operator[0], limit.unit) for limit in limits}) > 1:
+        return all_of(cases), any_of(cases)
+    ordered = sorted(limits, key=lambda limit: limit.value, reverse=limits[0].operator[0] == ">")
+    return ordered[0], ordered[-1]

@@ -23,7 +23,11 @@ def read_tense(concept: Concept, modifiers: Tokens, scope: Scope) -> Tense:
     uses = {token.value for token in modifiers if token.type is T.USE}
     if contains(modifiers, T.PAST, T.NOT_AFTER) or "past" in uses:
         return Tense.EVER
-    if contains(modifiers, T.NOW) or "now" in uses:
+    if (
+        contains(modifiers, T.NOW)
+        or any(token.text.lower() == "undergoing" for token in modifiers)
+        or "now" in uses
+    ):
         return Tense.NOW
     if concept.kind is Kind.DRUG:
         return Tense.UNSTATED if scope.wanted else Tense.NOW
@@ -51,7 +55,7 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
         return all_of([during(Tense.BEGUN_BEFORE, first), recent])
     at_least = quantity.bounds[0].operator[0] == ">" or (quantity.is_bare and quantity.marker == "for")
     if not at_least:
-        if quantity.is_bare and not (quantity.marker or quantity.anchor):
+        if quantity.is_bare and not quantity.marker and (dates_onset or not quantity.anchor):
             return None
         if dates_onset and concept.course is not Course.EVENT:
             began = _begun_within(during, last)
@@ -63,15 +67,17 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
         return during(Tense.WITHIN, last)  # "No steroids for at least 4 weeks".
     if quantity.marker == "within":
         return during(Tense.WITHIN, last)
+    if quantity.anchor == "other" and scope.wanted and not dates_onset:
+        return negate(during(Tense.WITHIN, last))  # "At least 4 weeks since surgery" asks for no surgery.
     if is_diagnosis:
         return during(Tense.BEGUN_BEFORE, last)
-    if quantity.marker == "for":
+    if quantity.marker == "for" or (
+        has.tense is Tense.NOW and not quantity.anchor and contains(modifiers, T.USE)
+    ):
         return None if has.tense is Tense.EVER else during(Tense.THROUGHOUT, last)
     if not scope.wanted or not quantity.anchor:
         return None
     washed_out = negate(during(Tense.WITHIN, last))
-    if quantity.anchor == "other":
-        return washed_out  # "At least 4 weeks since surgery" does not ask for surgery.
     begun = during(Tense.BEGUN_BEFORE, last)
     if concept.kind is Kind.DRUG and has.tense is not Tense.EVER:
         return scope.soften(begun, [token])
