@@ -30,6 +30,7 @@ def is_up_to_date(path: Path = DEFAULT_PATH) -> bool:
 def compile_default(path: Path = DEFAULT_PATH) -> None:
     fingerprint = sources_fingerprint()
     draft = _draft_concepts()
+    tables.override_whole_subtrees(draft, trace_lineage(draft))
     place_cancers_by_site(draft, trace_lineage(draft))
     lineage = trace_lineage(draft)
     tables.apply_courses(draft, lineage)

@@ -78,12 +78,18 @@ class Mondo:
             for synonym in term.synonyms:
                 if _is_true_synonym(synonym, term.name, entry):
                     draft.name(entry, synonym, Trust.SYNONYM)
-            parents = {entries[parent].id for parent in term.parents if parent in entries}
-            # MONDO is logical to a fault (diabetes is a digestive disease), but it alone knows malignancy.
-            if entry.is_placed and _MONDO_NEOPLASM not in self._ancestors(term.id):
-                entry.foreign_parents |= parents
-            else:
+            is_tumour = _MONDO_NEOPLASM in self._ancestors(term.id)
+            above = {id for id in self._ancestors(term.id) if id in entries}
+            if is_tumour:
+                above = {id for id in above if _MONDO_NEOPLASM in self._ancestors(id) | {id}}
+            parents = {entries[id].id for id in term.parents if id in above}
+            if not entry.is_placed:
                 entry.parents |= parents
+                continue
+            # MONDO is logical to a fault (diabetes is a digestive disease), but it alone knows malignancy.
+            entry.foreign_parents |= parents
+            if is_tumour and not entry.is_in_tables:
+                entry.parents |= {entries[id].id for id in above if entries[id].is_in_tables}
         self._add_codes(draft, entries)
 
     def _add_codes(self, draft: Draft, entries: dict[str, Entry]) -> None:
@@ -115,11 +121,17 @@ def _entry_for(draft: Draft, term: Term, taken: set[str]) -> Entry:
         heading = draft.entries.get(mesh)
         if mesh in taken:
             continue
-        if heading and heading.kind in CLINICAL and _agree_on_malignancy(heading.name, term.name):
+        if heading and heading.kind in CLINICAL and _is_same_disease(heading, term):
             return heading
         if mesh.startswith("MESH:C"):
             id = mesh
     return draft.add(id, term.name, Kind.CONDITION, Trust.ENTRY_TERM)
+
+
+def _is_same_disease(heading: Entry, term: Term) -> bool:
+    """A cross-reference alone is not enough: some point to a neighbour, or to the wrong organ."""
+    shared = set(map(any_order, heading.names)) & set(map(any_order, term.synonyms))
+    return bool(shared) and _agree_on_malignancy(heading.name, term.name)
 
 
 def _agree_on_malignancy(one: str, other: str) -> bool:
@@ -141,7 +153,7 @@ def _is_true_synonym(synonym: str, name: str, entry: Entry) -> bool:
     if set(words) < set(name_words) or stems(words) > stems(name_words):
         return False
     # The tables name the concepts that criteria use most, so there a mistake costs more than a miss.
-    return entry.names[entry.name] is not Trust.TABLE or stems(words) == stems(name_words)
+    return not entry.is_in_tables or stems(words) == stems(name_words)
 
 
 def _is_same_as_code(entry: Entry, code_name: str) -> bool:

@@ -25,6 +25,7 @@ class Entry:
     kind: Kind
     names: dict[str, Trust] = field(default_factory=dict)
     parents: set[str] = field(default_factory=set)
+    stated_parents: set[str] = field(default_factory=set)  # By the tables: no override undoes them.
     # Another ontology's view of a placed concept: it yields no ancestor that is placed too.
     foreign_parents: set[str] = field(default_factory=set)
     is_not: set[str] = field(default_factory=set)
@@ -40,7 +41,11 @@ class Entry:
     @property
     def is_placed(self) -> bool:
         """Whether MeSH or the project's tables say where it belongs."""
-        return self.id.startswith("MESH:D") or self.names.get(self.name) is Trust.TABLE
+        return self.id.startswith("MESH:D") or self.is_in_tables
+
+    @property
+    def is_in_tables(self) -> bool:
+        return self.names.get(self.name) is Trust.TABLE
 
 
 class Draft:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from textmed.vocabulary.compiler.draft import Draft
+from textmed.vocabulary.concepts import Kind
+from textmed.vocabulary.landmarks import NEOPLASM
 from textmed.vocabulary.lexicon import Lexicon, Relation
 
 
@@ -18,7 +20,20 @@ def trace_lineage(draft: Draft, below: Lexicon | None = None) -> Lineage:
     """`below` is the compiled vocabulary that the draft adds to."""
     tracer = _Tracer(draft, below)
     tracer.visit_all(draft.entries)
+    _add_foreign_ancestors(draft, tracer.lineage.ancestors)
     return tracer.lineage
+
+
+def _add_foreign_ancestors(draft: Draft, ancestors: dict[str, frozenset[str]]) -> None:
+    """Last, so that no cycle through another ontology's edges can cost an edge of the draft's own."""
+    gained: dict[str, set[str]] = {}
+    for id, entry in draft.entries.items():
+        parents = {draft.current_id(parent) for parent in entry.foreign_parents}
+        above = {other for parent in parents if id not in ancestors[parent] for other in ancestors[parent]}
+        if unplaced := {other for other in above if not draft.entries[other].is_placed}:
+            gained[id] = unplaced
+    for id, own in ancestors.items():
+        ancestors[id] = own.union(*(gained[other] for other in own if other in gained))
 
 
 class _Tracer:
@@ -43,22 +58,32 @@ class _Tracer:
         denied = self._known(Relation.DENIED_ANCESTORS, id)
         if entry := self._draft.entries.get(id):
             self._open_path.add(id)
-            for parent in self.visit_all(entry.parents | entry.ingredients):
+            for parent in self.visit_all(entry.parents | entry.stated_parents | entry.ingredients):
                 certain |= lineage.ancestors[parent]
                 doubtful |= lineage.doubtful[parent]
                 denied |= lineage.denied[parent]
-            for parent in self.visit_all(entry.foreign_parents):
-                certain |= {other for other in lineage.ancestors[parent] if not self._is_placed(other)}
+            stated = {id}.union(
+                *(lineage.ancestors[parent] for parent in self.visit_all(entry.stated_parents))
+            )
             self._open_path.remove(id)
+            # To leave a concept is to leave all that lies between, too.
             for top in self._current(entry.is_perhaps):
-                demoted = self._at_or_below(top, certain - {id})
-                certain -= demoted
-                doubtful |= demoted | {top}
+                doubtful |= self._below_concept(top, certain - stated) | {top}
+                certain -= self._below_concept(top, certain - stated) | {top}
             for top in self._current(entry.is_not):
-                removed = self._at_or_below(top, (certain | doubtful) - {id})
+                removed = self._below_concept(top, (certain | doubtful) - stated) | {top}
                 certain -= removed
                 doubtful -= removed
-                denied |= removed | {top}
+                denied |= removed
+            if NEOPLASM in certain:
+                # In a trial for lung cancer, excluding "lung disease" does not mean the cancer.
+                tumours = self._below_concept(NEOPLASM, certain) | {id}
+                doubtful |= {other for other in certain - tumours if self._is_placed(other)}
+                certain = tumours
+            if entry.kind is Kind.SYMPTOM:  # A cough is filed under respiratory diseases, and is none.
+                diseases = {other for other in certain - stated if self._is_condition(other)}
+                doubtful |= diseases
+                certain -= diseases
         lineage.ancestors[id] = frozenset(certain)
         lineage.doubtful[id] = frozenset(doubtful - certain)
         lineage.denied[id] = frozenset(denied - certain - doubtful)
@@ -70,7 +95,10 @@ class _Tracer:
         return set(self._below.related(relation, id)) if self._below else set()
 
     def _is_placed(self, id: str) -> bool:
-        return self._draft.entries[id].is_placed
+        return id in self._draft.entries and self._draft.entries[id].is_placed
 
-    def _at_or_below(self, top: str, ids: set[str]) -> set[str]:
-        return {id for id in ids if id == top or top in self.lineage.ancestors.get(id, ())}
+    def _is_condition(self, id: str) -> bool:
+        return id in self._draft.entries and self._draft.entries[id].kind is Kind.CONDITION
+
+    def _below_concept(self, top: str, ids: set[str]) -> set[str]:
+        return {id for id in ids if top in self.lineage.ancestors.get(id, ())}

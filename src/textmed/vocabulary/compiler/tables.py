@@ -16,7 +16,8 @@ from textmed.vocabulary.word_lists import TABLES
 CLINICAL = (Kind.CONDITION, Kind.SYMPTOM)
 # Before a name that MeSH lists under another heading: it is a concept of its own.
 _APART = "+"
-_USUAL_DAYS_OF_PROCEDURE = 30
+_SUBTREE_WIDE = {"are never": "are not", "at most may be": "may be"}
+_COURSE_OF_KIND = {Kind.PROCEDURE: (Course.EVENT, 30), Kind.SYMPTOM: (Course.EPISODE, 90)}
 _CONCEPT_TABLES = {
     "conditions": Kind.CONDITION,
     "cancers": Kind.CONDITION,
@@ -110,7 +111,7 @@ def place_own_concepts(draft: Draft, added: list[tuple[Row, Entry]]) -> None:
     """Adds the tables' edges and codes, once every concept that they may refer to is there."""
     for row, entry in added:
         alike = kinds_like(entry.kind)
-        entry.parents |= {row.entry(draft, name, *alike).id for name in row.items_of("parents")}
+        entry.stated_parents |= {row.entry(draft, name, *alike).id for name in row.items_of("parents")}
         entry.ingredients |= {row.entry(draft, name, *alike).id for name in row.items_of("ingredients")}
         entry.recordable |= entry.kind in (Kind.DRUG, Kind.SUBSTANCE, Kind.ENCOUNTER)
         _add_codes(draft, row, entry.id)
@@ -118,12 +119,24 @@ def place_own_concepts(draft: Draft, added: list[tuple[Row, Entry]]) -> None:
         if row["role"] not in ROLES:
             raise InputError(f"{row['role']!r} is not a role", row.path, f"line {row.line}")
         _add_codes(draft, row, row["role"])
+    for relation, entry, parent in _overrides(draft):
+        edges = {"are": entry.stated_parents, "are not": entry.is_not, "may be": entry.is_perhaps}
+        edges[_SUBTREE_WIDE.get(relation, relation)].add(parent.id)
+
+
+def override_whole_subtrees(draft: Draft, lineage: Lineage) -> None:
+    """Repeats "are never" and "at most may be" on every descendant, so that no other path gets round them."""
+    for relation, top, parent in _overrides(draft):
+        for entry in draft.entries.values() if relation in _SUBTREE_WIDE else ():
+            if top.id in lineage.ancestors[entry.id]:
+                (entry.is_not if relation == "are never" else entry.is_perhaps).add(parent.id)
+
+
+def _overrides(draft: Draft) -> Iterator[tuple[str, Entry, Entry]]:
     for row in read_table("hierarchy"):
         parent = row.entry(draft, row["parent"], *CLINICAL)
         for name in row.items_of("concepts"):
-            entry = row.entry(draft, name, *kinds_like(parent.kind))
-            edges = {"are": entry.parents, "are not": entry.is_not, "may be": entry.is_perhaps}
-            edges[row["relation"]].add(parent.id)
+            yield row["relation"], row.entry(draft, name, *kinds_like(parent.kind)), parent
 
 
 def _add_codes(draft: Draft, row: Row, concept: str) -> None:
@@ -147,8 +160,7 @@ def _add_codes(draft: Draft, row: Row, concept: str) -> None:
 def apply_courses(draft: Draft, lineage: Lineage) -> None:
     """Gives whole subtrees their course, usual length and sex. A later row overrides an earlier."""
     for entry in draft.entries.values():
-        if entry.kind is Kind.PROCEDURE:
-            entry.course, entry.usual_days = Course.EVENT, _USUAL_DAYS_OF_PROCEDURE
+        entry.course, entry.usual_days = _COURSE_OF_KIND.get(entry.kind, (Course.LASTING, None))
     for row in read_table("courses"):
         tops = {row.entry(draft, name, *CLINICAL).id for name in row.items_of("concepts")}
         for entry in draft.entries.values():

@@ -47,7 +47,10 @@ class Reading:
         # A range is coarser than the hierarchy, and the code is surer than a word in its name.
         denied = related(Relation.DENIED_ANCESTORS, self.named + self.categories)
         doubted = related(Relation.DOUBTFUL_ANCESTORS, self.named)
-        misread = related(Relation.DENIED_ANCESTORS, self.categories) - set(self.categories)
+        ruled_out = related(Relation.DENIED_ANCESTORS, self.categories) - related(
+            Relation.ANCESTORS, self.categories
+        )
+        misread = [id for id in self.named if not ruled_out.isdisjoint(lexicon.ancestors(id))]
         categories = [id for id in self.categories if id not in denied and id not in doubted]
         ids = lexicon.most_specific([id for id in self.named if id not in misread] + categories)
         implied = related(Relation.ANCESTORS, list(ids))
