@@ -1,5 +1,6 @@
 """The registry's coded fields, from any of the spellings that its formats have used."""
 
+import logging
 import re
 from typing import Literal, cast
 
@@ -18,6 +19,17 @@ _ANSWERS = {
     **dict.fromkeys(["accepts healthy volunteers", "yes", "true", "t", "1"], True),
     **dict.fromkeys(["no", "false", "f", "0"], False),
 }
+
+
+_STATUSES = frozenset(
+    {
+        *("NOT_YET_RECRUITING", "RECRUITING", "ENROLLING_BY_INVITATION", "ACTIVE_NOT_RECRUITING"),
+        *("SUSPENDED", "TERMINATED", "COMPLETED", "WITHDRAWN", "WITHHELD", "UNKNOWN"),
+        *("AVAILABLE", "NO_LONGER_AVAILABLE", "TEMPORARILY_NOT_AVAILABLE", "APPROVED_FOR_MARKETING"),
+    }
+)
+
+logger = logging.getLogger(__name__)
 
 
 class FieldError(ValueError):
@@ -63,9 +75,17 @@ def accepts_healthy_volunteers(text: str) -> bool | None:
 
 def status(text: str) -> str | None:
     """API v2's spelling: "Active, not recruiting" becomes ACTIVE_NOT_RECRUITING."""
-    if text.strip().lower() in _NOT_GIVEN:
-        return None
-    return "_".join(re.findall("[A-Z]+", text.upper())).removesuffix("_STATUS")
+    spelled = "_".join(re.findall(r"[^\W_]+", text.upper())).removesuffix("_STATUS")
+    if spelled in _STATUSES:
+        return spelled
+    # Taken as it stands, it would count as not open, and the trial would drop out of searches.
+    if text.strip().lower() not in _NOT_GIVEN:
+        logger.warning("%r is not a status that the registry uses; it is read as not stated", text)
+    return None
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def phases(text: str) -> tuple[str, ...]:

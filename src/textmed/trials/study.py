@@ -23,11 +23,12 @@ def trial_from_study(study: object) -> Trial:
     identification = _field(protocol, "identificationModule", dict)
     eligibility = _field(protocol, "eligibilityModule", dict)
     interventions = _field(_field(protocol, "armsInterventionsModule", dict), "interventions", list)
+    title = _field(identification, "briefTitle", str) or _field(identification, "officialTitle", str)
     healthy_volunteers = eligibility.get("healthyVolunteers")
     return Trial(
         id=fields.trial_id(_field(identification, "nctId", str)),
         eligibility=_field(eligibility, "eligibilityCriteria", str),
-        title=_field(identification, "briefTitle", str) or _field(identification, "officialTitle", str),
+        title=fields.one_line(title),
         summary=_field(_field(protocol, "descriptionModule", dict), "briefSummary", str),
         status=fields.status(_field(_field(protocol, "statusModule", dict), "overallStatus", str)),
         phases=fields.phases("|".join(_texts(_field(protocol, "designModule", dict), "phases"))),

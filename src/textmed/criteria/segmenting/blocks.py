@@ -82,7 +82,7 @@ def _is_wrapped(opening: Block, previous: str, line: Block, content: str, layout
         return not (line.marker and opening.marker and not is_hanging)
     if opening.marker and opening.marker.style == MARKDOWN_HEADING:
         return False
-    if words.LONE_CONNECTIVE.fullmatch(content) or content.startswith("|") or not _HAS_WORD.search(previous):
+    if words.LONE_CONNECTIVE.fullmatch(content) or not _HAS_WORD.search(previous):
         return bool(opening.marker) and not opening.text and not line.marker
     is_full = layout.is_full(previous, content)
     ends_mid_phrase = bool(words.ENDS_MID_PHRASE.search(previous[-20:]))

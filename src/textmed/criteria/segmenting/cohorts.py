@@ -30,7 +30,7 @@ def names_a_group(label: str) -> bool:
     while len(tokens) > 1 and tokens[-1] in words.TITLE_QUALIFIERS:
         tokens.pop()
     if tokens[-1] in words.GROUP_NOUNS or tokens == ["all"]:
-        return not re.search(r"(?i)[<>≤≥]|\b(?:of|with|to|on|by)\b", name)
+        return not re.search(r"(?i)[<>≤≥:]|\b(?:of|with|to|on|by)\b|\w in\b", name)
     # "Female patients:" opens a condition on some patients, not a list of its own.
     return tokens[-1] in words.GENERIC_PEOPLE and len(tokens) <= 5 and not words.SEXES.intersection(tokens)
 

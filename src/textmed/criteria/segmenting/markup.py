@@ -4,9 +4,11 @@ import html
 import re
 import unicodedata
 
+from textmed.criteria.segmenting.tables import without_tables
 from textmed.trials.tildes import restore_line_breaks
 
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\x00]")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;]*m|\x00")
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _ESCAPE = re.compile(r"\\{1,3}([!-/:-@\[\]-`{-~])")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
@@ -22,7 +24,7 @@ def plain_lines(text: str) -> list[str]:
     """The lines of the text, with their indentation and without markup."""
     if "~" in text and "\n" not in text.strip() and _SIGN_OF_TILDE_LINES.search(text):
         text = restore_line_breaks(text)
-    text = text.replace("\r\r\n", "\n")
+    text = _TERMINAL_CODE.sub("", text.replace("\r\r\n", "\n"))
     if "<" in text:
         text = _HTML_STYLE.sub("", _HTML_BREAK.sub("\n", text)).replace("<li>", "\n- ")
     if "*" in text or "_" in text:
@@ -31,4 +33,7 @@ def plain_lines(text: str) -> list[str]:
     text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text)))
-    return [line.expandtabs(4).rstrip() for line in text.splitlines()]
+    lines = text.splitlines()
+    if "|" in text or "\t" in text:
+        lines = list(without_tables(lines))
+    return [line.expandtabs(4).rstrip() for line in lines]

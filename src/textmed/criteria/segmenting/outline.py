@@ -91,10 +91,10 @@ class _Outline:
         elif precedes_title and self._names_the_next_sections(block):
             self._title_scopes.enter_group(cohort_of(block.text, any_words_name_one=True))
             self._add_heading(block.text)
-        elif precedes_title and _is_markdown_heading(block):
-            self._add_heading(block.text)
         elif self._starts_another_chapter(block):
             self._scope = Scope(later=True)
+            self._add_heading(block.text)
+        elif (precedes_title and _is_markdown_heading(block)) or _is_template_topic(block):
             self._add_heading(block.text)
         else:
             self._read_content(block, following)
@@ -143,7 +143,7 @@ class _Outline:
     def _read_preamble(self, block: Block, following: Block) -> bool:
         """Take in a sentence of stock words that introduces a list, if it governs a whole section."""
         text = block.text
-        if not introduces_list(text) and text.lower() != "criteria":
+        if not introduces_list(text):
             return False
         group = None if block.marker or has_only_stock_words(text) else group_of_preamble(text)
         stock_words = text.replace(group, "patients", 1) if group else text
@@ -174,7 +174,7 @@ class _Outline:
             return bool(is_ruling or (is_mid_list and owns_nested_list))
         if self._connective or self._has_alternative_lists:
             return True
-        if not is_mid_list or block.text.startswith("Co-existing"):
+        if not is_mid_list:
             return False
         is_joined = words.ENDS_WITH_CONNECTIVE.search(self._path[-1].block.text[-8:])
         return bool(block.marker or is_joined or len(block.text.split()) < 3)
@@ -206,7 +206,7 @@ class _Outline:
         """Whether the block before a title is a group's name, and not a last criterion such as "Smokers"."""
         is_in_section = self._title_block is not None
         is_set_as_label = block.text.endswith(":") or _is_markdown_heading(block) or not is_in_section
-        follows_a_list = not block.marker and bool(self._path)
+        follows_a_list = not block.marker and any(node.block.marker for node in self._path)
         is_label = (is_set_as_label or follows_a_list) and not block.text.endswith(".")
         return is_label and names_a_group(block.text)
 
@@ -247,6 +247,11 @@ class _Outline:
 
 def _is_markdown_heading(block: Block) -> bool:
     return block.marker is not None and block.marker.style == MARKDOWN_HEADING
+
+
+def _is_template_topic(block: Block) -> bool:
+    is_listed = block.marker is not None and not _is_markdown_heading(block)
+    return not is_listed and bool(words.TEMPLATE_TOPIC.fullmatch(block.text))
 
 
 def _item(node: Node, scope: Scope, cohort: str | None) -> Item:

@@ -28,7 +28,8 @@ def announced_section(text: str) -> Section | None:
     if len(text) > LONGEST_PREAMBLE or _SENTENCE_END.search(text) or words.HAS_A_TWIST.search(text):
         return None
     tokens = set(words_of(text))
-    if words.NOT_ADMITTED.search(text) or words.NAMES_EXCLUSION_LIST.search(text):
+    not_admitted = words.NOT_ADMITTED if has_only_stock_words(text) else words.NOT_ADMITTED_TO_THE_TRIAL
+    if not_admitted.search(text) or words.NAMES_EXCLUSION_LIST.search(text):
         return "exclusion"
     if words.ADMITS.search(text) and not tokens & (words.NEGATIONS | words.EXCLUDING):
         return "inclusion"

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 from textmed.criteria.segmenting import words
 from textmed.criteria.segmenting.blocks import Block
-from textmed.criteria.segmenting.markers import BULLET, Marker, split_marker
+from textmed.criteria.segmenting.cohorts import cohort_of
+from textmed.criteria.segmenting.markers import BULLET, MARKDOWN_HEADING, Marker, split_marker
 from textmed.criteria.segmenting.preambles import LONGEST_PREAMBLE, announced_section, has_only_stock_words
-from textmed.criteria.segmenting.titles import LONGEST_TITLE, Kind, read_title
+from textmed.criteria.segmenting.titles import LONGEST_TITLE, Kind, Title, read_title
 
 CHILD_INDENT = 4
 
@@ -66,7 +67,7 @@ def _split_at_titles(block: Block) -> Iterator[Block]:
     starts: set[int] = set()
     if words.MAY_HOLD_TITLE.search(text.lower(), 1):
         own_title = read_title(text)
-        own_end = len(own_title.words) if own_title else 1
+        own_end = len(own_title.words) if own_title and not _has_run_into_title(block, own_title) else 1
         starts.update(found.start() for found in _TITLE_INSIDE.finditer(text, own_end) if _is_title(found))
     if not block.marker and (":" in text or "--" in text):
         starts.update(found.start() for found in _PDQ_TITLE_INSIDE.finditer(text))
@@ -78,6 +79,15 @@ def _split_at_titles(block: Block) -> Iterator[Block]:
     yield Block(block.indent, block.marker, text[: bounds[0]].strip()) if starts else block
     # A title cut from the end of an item stands outside that item's list.
     yield from (Block(0, None, text[start:end].strip()) for start, end in pairwise(bounds))
+
+
+def _has_run_into_title(block: Block, title: Title) -> bool:
+    """Whether this is "- Age 18-30 Exclusion Criteria": a list's last entry, and the title after it."""
+    is_listed = block.marker and block.marker.style != MARKDOWN_HEADING and not block.marker.is_outline_number
+    is_plain = words.TITLE_QUALIFIERS.issuperset(words.words_of(title.qualifier))
+    return (
+        bool(is_listed) and title.kind is Kind.EXCLUSION and not is_plain and not cohort_of(title.qualifier)
+    )
 
 
 def _is_title(found: re.Match[str]) -> bool:
@@ -96,6 +106,8 @@ def _is_title(found: re.Match[str]) -> bool:
         return False
     if last_word in ("and", "or", "following", "other", "non", "inclusion") or has_only_stock_words(before):
         return False
+    if has_colon and found["criteria"] and title.kind is Kind.EXCLUSION:
+        return True
     is_capitalised = found["keyword"][0].isupper()
     ends_the_block = bool(found["criteria"]) and not title.rest and not title.qualifier
     return is_capitalised and (has_colon or ends_the_block or bool(found["criteria"] and found[0].isupper()))
@@ -148,7 +160,8 @@ def _numbered_starts(block: Block) -> tuple[list[int], bool]:
             after_connective = words.ENDS_WITH_CONNECTIVE.search(before) or before.endswith(",")
             if after_connective and re.search(r"\d,?(?: and| or)?$", before) and found[0][0].isdigit():
                 continue  # "visits 1 and 2. Patients ..."
-            if after_break or rest[0].isupper() or after_connective or not are_siblings:
+            is_unmistakable = not are_siblings or found[0].endswith(")")
+            if after_break or rest[0].isupper() or after_connective or is_unmistakable:
                 starts.append(found.start())
                 last = marker
         elif marker.ordinal == 1 and after_break and len(starts) < (1 if are_siblings else 2):

@@ -35,7 +35,7 @@ class Title:
 _EITHER = f"(?:{words.INCLUSION}|{words.EXCLUSION})"
 _KEYWORD = re.compile(
     rf"""\b(?:(?:{words.CRITERIA})\ (?:for|of)\ (?:\w+\ ){{0,2}}?(?P<reversed>))?
-    (?:(?P<MIXED>{_EITHER}(?:\ (?:{words.CRITERIA}))?\ ?(?:/|&|and|or|and/or)\ ?{_EITHER})
+    (?:(?P<MIXED>{_EITHER}(?:\ (?:{words.CRITERIA}))?\ ?(?:[/\\&]|and|or|and/or)\ ?{_EITHER})
         |(?P<EXCLUSION>{words.EXCLUSION})|(?P<INCLUSION>{words.INCLUSION})
         |(?P<ELIGIBILITY>{words.ELIGIBILITY})|(?P<AFTER_ENTRY>{words.AFTER_ENTRY}))
     (?:[- _]?(?P<criteria>{words.CRITERIA}|rules))?\b""",
@@ -93,6 +93,8 @@ def _can_precede_keyword(before: str, names_criteria: bool, has_colon: bool) -> 
         return False
     if all(token in words.TITLE_QUALIFIERS or token in words.PEOPLE for token in tokens):
         return True
+    if re.search(r",|\bwith\b", before):
+        return False  # A criterion that has run into the title.
     is_set_as_title = before.isupper() or before.istitle() or (len(tokens) <= 2 and before[0].isupper())
     return names_criteria and (has_colon or is_set_as_title) and "the" not in tokens[1:]
 

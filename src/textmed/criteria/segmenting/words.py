@@ -128,9 +128,9 @@ PREAMBLE_FILLER = PEOPLE | _set(
     enrol enrolling participate participating participation take part admission admitted selection selected
     recruited recruitment accepted qualify qualified eligible eligibility included include includes including
     inclusion considered deemed consideration required potential prospective key main major general other
-    additional s screening baseline time visit join allowed permitted able each every all co existing
-    limited statements cause make makes render renders among specific appropriate suitable regarded observed
-    we"""
+    additional s screening baseline time visit join allowed permitted able each every all
+    limited statements abbreviated cause make makes render renders among specific appropriate suitable
+    regarded observed we"""
 )
 ANY_OF = _set("any one 1 more least either")
 NEGATIONS = _set("not no none cannot neither nor never t")
@@ -143,20 +143,31 @@ ADMITTING = _set(
     entered entry qualify recruited selected admitted join"""
 )
 ADMITS = _pattern(
-    r"""\b(?:eligible|included|inclusion\ criteri\w+|(?:for|be|to)\ (?:inclusion|enroll?(?:ed|ment)?|qualify)
+    r"""\b(?:^include|eligible|included|inclusion\ criteri\w+
+    |(?:for|be|to)\ (?:inclusion|enroll?(?:ed|ment)?|qualify)
     |(?:may|can|to)\ (?:participate|enter|join|take\ part)|(?:be|are)\ (?:recruited|selected|admitted))\b"""
 )
 NOT_ADMITTED = _pattern(
-    r"""\b(?:not|cannot|can't|no\ longer)\ (?:(?:to|be|considered|deemed|allowed|permitted|able)\ ){0,4}
+    r"""(?:\bnot|(?<=\bcan)not|\bcan't|\bno\ longer)
+    \ (?:(?:to|be|considered|deemed|allowed|permitted|able)\ ){0,4}
     (?:eligible|included|enroll?(?:ed)?|participate|enter(?:ed)?|qualify|recruited|selected|admitted|join
         |take\ part)\b
     |(?<!not\ )(?<!not\ be\ )\b(?:excluded|excludes?|ineligible|exclusionary|disqualif\w+)\b
     |\b(?:cause|reasons?|grounds)\ for\ exclusion\b"""
 )
-NAMES_EXCLUSION_LIST = _pattern(rf"\b(?:following|these|below)\ (?:\w+\ ){{0,2}}(?:{EXCLUSION})\b")
+# "Ineligible for surgery" and "if they are ineligible" describe the very patients that a trial wants.
+NOT_ADMITTED_TO_THE_TRIAL = _pattern(
+    rf"""(?:^|(?<!who\ )(?<!that\ )(?<!they\ )(?<!which\ )
+        \b(?:are|is|were|will|shall|should|may|must|can|we)\ ?)
+    (?:(?:be|also|specifically|considered|deemed)\ ){{0,3}}(?:{NOT_ADMITTED.pattern}|not\b\ (?:be\ )?eligible)
+    \ ?(?:[:.]|$|if\b|when\b|within\b|(?:from|for|in|into|on|to)\ (?:any\ of\ )?(?:th[ei]s?\ )?
+        (?:\w+\ )?(?:study|trial|protocol|participat\w+|enrol\w+|entry|inclusion|randomi\w+
+        |following(?=\ reasons?|:))\b)"""
+)
+NAMES_EXCLUSION_LIST = _pattern(rf"\b(?:following|these|below|list\ of)\ (?:\w+\ ){{0,2}}(?:{EXCLUSION})\b")
 HAS_A_TWIST = _pattern(
     r"""\b(?:unless|except\w*|but(?!\ (?:are\ |is\ )?not\ limited)|however|otherwise|if\ not|do(?:es)?\ not
-    |fail\w*\ to)\b"""
+    |fail\w*\ to|who\ (?:are|is)\ (?:in|not\ )eligible)\b"""
 )
 OPENS_WITH_EXCLUSION = _pattern(
     r"""(?:an?\ |the\ )?(?:potential\ )?(?:patient|subject|participant|individual|volunteer|candidate)s?
@@ -165,6 +176,15 @@ OPENS_WITH_EXCLUSION = _pattern(
 )
 SUBJECT_OF_PREAMBLE = _pattern(
     r"(?:an?\ |the\ |your\ )?(?P<subject>[\w -]{3,60}?)(?=\ (?:may|will|must|are|is)\ .*\b(?:study|trial)\b)"
+)
+
+# The topics of the common protocol template, which say nothing about the criteria under them.
+TEMPLATE_TOPIC = _pattern(
+    r"""(?:type\ of\ (?:participant|subject|patient)s?(?:\ and\ disease\ characteristics)?|medical\ conditions
+    |(?:prior|previous)(?:/|\ and\ |\ or\ )concomitant\ (?:therap(?:y|ies)|medications?)
+    |diagnostic\ assessments
+    |prior/concurrent\ clinical\ (?:study|trial)\ experience|co-?existing\ conditions?|general(?:\ criteria)?
+    |other\ criteria|criteria)\ ?:?"""
 )
 
 # Leads and their lists

@@ -79,7 +79,7 @@ def _trial(trial_id: str, row: Mapping[str, str], companions: _ValuesByColumn) -
         id=trial_id,
         # A table saved from the database itself has real line breaks, and its tildes are the author's.
         eligibility=criteria if "\n" in criteria else restore_line_breaks(criteria),
-        title=one("studies", "brief_title") or one("studies", "official_title"),
+        title=fields.one_line(one("studies", "brief_title") or one("studies", "official_title")),
         summary=restore_line_breaks(one("brief_summaries", "description")),
         status=fields.status(one("studies", "overall_status")),
         phases=fields.phases(one("studies", "phase")),

@@ -40,10 +40,10 @@ def _trials(file: DataFile, delimiter: str, lines_to_skip: int, columns: Sequenc
             raise InputError(cause, file.label, f"line {line}")
         with reading_at(file.label, f"line {line}"):
             trial_id = fields.trial_id(row.get("nct_id", ""))
-        conditions = (name.strip() for name in row.get("conditions", "").split("|"))
+        conditions = map(fields.one_line, row.get("conditions", "").split("|"))
         yield Trial(
             trial_id,
             row["eligibility_criteria"],
-            row.get("title", ""),
+            fields.one_line(row.get("title", "")),
             conditions=tuple(filter(None, conditions)),
         )

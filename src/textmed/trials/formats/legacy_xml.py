@@ -43,10 +43,10 @@ def _trials(file: DataFile) -> Iterator[Trial]:
 
 def _trial(study: Element) -> Trial:
     def text(path: str) -> str:
-        return " ".join(study.findtext(path, "").split())
+        return fields.one_line(study.findtext(path, ""))
 
     def texts(path: str) -> tuple[str, ...]:
-        return tuple(" ".join(element.text.split()) for element in study.iterfind(path) if element.text)
+        return tuple(fields.one_line(element.text) for element in study.iterfind(path) if element.text)
 
     criteria = study.find("eligibility/criteria")
     return Trial(
