@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textmed.criteria.consistency import reconcile
 from textmed.criteria.lexing import tokenize
-from textmed.criteria.lexing.tokens import JOINS, T, Token, contains, trimmed
+from textmed.criteria.lexing.tokens import HEADS, JOINS, T, Token, contains, trimmed
 from textmed.criteria.reading.scope import Scope
 from textmed.criteria.reading.sentences import read_sentences
 from textmed.criteria.segmenting import Item, segment
@@ -53,8 +53,13 @@ class CriteriaParser:
         listed = Token(T.LIST, 0, len(item.text), item.text, entries)
         lead = trimmed(tokens, JOINS | {T.COLON, T.STOP})
         is_lead = item.text.rstrip().endswith(":") or contains(lead, T.FOLLOWING, T.INCLUDING, T.DEFINED)
-        is_lead = is_lead or not contains(lead, T.QUANTITY, T.AGE, T.NOT, T.MODAL, T.PERMIT)
-        return [*lead, listed] if is_lead else [*lead, listed.retyped(T.STOP), listed]
+        is_lead = is_lead or not (
+            contains(lead, *HEADS) and contains(lead, T.QUANTITY, T.AGE, T.NOT, T.MODAL, T.PERMIT)
+        )
+        if is_lead:
+            return [*lead, listed]
+        # Under a whole statement, the entries are further sentences.
+        return [*lead, *(token for entry in entries for token in (listed.retyped(T.STOP), *entry))]
 
     def _read(self, item: Item, tokens: list[Token]) -> Node:
         scope = Scope(self._vocabulary, read_sentences, wanted=item.section == "inclusion")

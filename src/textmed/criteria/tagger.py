@@ -1,9 +1,12 @@
 """Find the words of a criterion that name concepts."""
 
+import re
 from collections.abc import Sequence
 from typing import Protocol
 
 from textmed.vocabulary import Mention, Vocabulary
+
+_ABBREVIATION_INSIDE = re.compile(r"(?<=\w )[(\[][A-Z][A-Za-z\d-]{0,6}[A-Z\d][)\]](?= [a-z])")
 
 
 class Tagger(Protocol):
@@ -18,4 +21,7 @@ class DictionaryTagger:
         self._vocabulary = vocabulary
 
     def tag(self, text: str) -> Sequence[Mention]:
-        return self._vocabulary.mentions(text)
+        mentions = self._vocabulary.mentions(text)
+        # Blanks keep the offsets: "cytomegalovirus (CMV) retinitis" is one name.
+        plain = _ABBREVIATION_INSIDE.sub(lambda found: " " * len(found.group()), text)
+        return mentions if plain == text else [*mentions, *self._vocabulary.mentions(plain)]

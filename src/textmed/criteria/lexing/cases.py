@@ -29,7 +29,8 @@ def fold_cases(tokens: Tokens) -> list[Token]:
         quantities = [
             token.value
             for index, token in enumerate(stretch)
-            if _is_threshold(token, timed) and (index < 3 or _may_precede_threshold(stretch, index))
+            if _is_threshold(token, timed)
+            and (index == find(stretch, (T.QUANTITY,)) or _may_precede_threshold(stretch, index))
         ]
         if len(quantities) < 2 or not contains(stretch[:4], T.QUANTITY):
             continue

@@ -38,21 +38,28 @@ def _share_head(tokens: list[Token], start: int, vocabulary: Vocabulary) -> int:
         last = position
         while type_at(tokens, position - 1) in _NAMING and last - position < _LONGEST_CONJUNCT:
             position -= 1
-        if position == last or not _may_be_completed(tokens[last - 1]):
+        if position == last or not _may_be_completed(tokens[last - 1], heads[-1]):
             break
         for first in range(position, last):
             stem = merged(tokens[first:last], T.WORD)
             if concepts := _first_known([f"{stem.text} {head}" for head in heads], vocabulary):
+                if concepts[0].kind is not Kind.MEASUREMENT:  # "Lung and breast cancer" are alternatives.
+                    joins = [
+                        each.retyped(T.OR) if each.type is T.AND else each for each in tokens[last:start]
+                    ]
+                    tokens[last:start] = joins
                 tokens[first:last] = [_named(stem, concepts)]
+                start -= last - first - 1
                 break
         if type_at(tokens, position - 1) not in JOINS:
             break
     return len(tokens) - count
 
 
-def _may_be_completed(token: Token) -> bool:
-    # "Alcohol or drug abuse" lacks its head, but "asthma or lung disease" does not.
-    return token.type is not T.CONCEPT or token.value[0].kind in (Kind.DRUG, Kind.SUBSTANCE, Kind.TRAIT)
+def _may_be_completed(token: Token, head: str) -> bool:
+    # "Alcohol or drug abuse" and "cataract or retinal surgery" lack a head; "asthma or lung disease" does not.
+    is_whole = token.type is T.CONCEPT and token.value[0].kind in (Kind.CONDITION, Kind.SYMPTOM)
+    return not is_whole or head.lower().startswith(("surger", "exacerbation", "vaccin"))
 
 
 def _share_stem(tokens: list[Token], index: int, vocabulary: Vocabulary) -> None:

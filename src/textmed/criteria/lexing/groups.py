@@ -7,6 +7,9 @@ from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged
 # Deeper brackets than real criteria have are read as if they were not there.
 _DEEPEST = 6
 _ABBREVIATION = re.compile(r"[a-z]{0,2}[A-Z][\w-]*[A-Z\d]\w{0,3}")
+_EXPLANATION = re.compile(
+    r"\s*(used (for|to|in)|because|since (it|this|these)|see|refer to|appendix|section|for safety)\b", re.I
+)
 _SILENT = frozenset({T.ANCHOR, T.LIMIT, T.METHOD, T.UNIT})
 
 
@@ -31,6 +34,8 @@ def _close(stack: list[list[Token]], closing: Token) -> None:
     before = outside[-1] if outside else None
     content = [token for token in inside if token.type not in JOINS]
     if all(token.type in _SILENT or token.text == "s" or _repeats(token, before) for token in content):
+        return
+    if _EXPLANATION.match(opening.source, opening.end):
         return
     types = [token.type for token in content if token.type not in (T.GRADE, T.EQUAL)]
     if types == [T.QUANTITY] and before and before.type is T.QUANTITY:

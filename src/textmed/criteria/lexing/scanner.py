@@ -12,7 +12,7 @@ from textmed.vocabulary.units import read_unit
 
 _PIECE = re.compile(
     r"""
-      (?P<skipped> ['’`]s?(?!\w) | ['’"“”®™_\\]
+      (?P<skipped> ['’`]s?(?!\w) | ['’"“”®™_†‡\\]
         | (?!(?<=[IV])-(?:I{1,3}|IV|V)\b) (?: (?<=\w)[-‐‑](?=[^\W\d]) | (?<=[^\W\d]{2})[-‐‑](?=\d) ) )
     | (?P<word> \d+(?:st|nd|rd|th)\b | [xX](?=[UL]LN|\d) | [^\W\d_][^\W_]* )
     | (?P<number> \d{1,3}(?:[,.\ ]\d{3})+(?:\.\d+)?(?!\d) | \d+(?:[.·]\d+|(?<!\d,\d),\d{1,2}(?!\d|,\s?(?:or\ )?\d))?

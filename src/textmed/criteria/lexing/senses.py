@@ -18,7 +18,9 @@ def settle_senses(tokens: Tokens) -> list[Token]:
         before, after = type_at(settled, len(settled) - 1), type_at(tokens, index + 1)
         if token.type is T.MEASURE:
             token = _measure_or_concept(token, tokens, index)
-        if token.type is T.QUANTITY and not token.value.is_time:
+        if _is_bare_period(tokens, index) and index and tokens[index - 1].text.lower() in ("in", "during"):
+            token = token._replace(value=replace(token.value, marker="within"))
+        elif token.type is T.QUANTITY and not token.value.is_time:
             _join_to_measure(settled)
             token = _with_bound_before_name(settled, token)
         elif token.type is T.NON and after is not None:
@@ -36,6 +38,12 @@ def settle_senses(tokens: Tokens) -> list[Token]:
             token = token.retyped(T.SEX, token.value)
         elif token.text.lower() == "eligible" and after in (None, T.STOP):
             token = token.retyped(T.PERMIT, "eligible")
+        elif token.text.lower() in ("in", "during") and _is_bare_period(tokens, index + 1):
+            continue
+        elif token.text == "IV" and after is T.CONCEPT and tokens[index + 1].value[0].kind is Kind.DRUG:
+            token = token.retyped(T.ROUTE, "injected")
+        elif token.text == "*" or (token.type is T.DASH and after in (None, *JOINS)):
+            continue  # A footnote mark, or the hyphen of "codeine- or morphine-containing".
         elif token.type is T.UPPER:
             token = token.retyped(T.PREPOSITION, "at most")
         elif token.type is T.WITH and before is T.ALLERGY:
@@ -71,7 +79,9 @@ def _measure_or_concept(token: Token, tokens: Tokens, index: int) -> Token:
 def _join_to_measure(settled: list[Token]) -> None:
     """Drop what stands idle between a measurement and its threshold: "NYHA class", "BMI of"."""
     end = len(settled)
-    while end and (settled[end - 1].type in _BEFORE_VALUE or settled[end - 1].text.lower() in ("of", "from")):
+    while end and (
+        settled[end - 1].type in _BEFORE_VALUE or settled[end - 1].text.lower() in ("of", "from", "to")
+    ):
         end -= 1
     if type_at(settled, end - 1) is T.MEASURE:
         del settled[end:]
@@ -117,3 +127,10 @@ def _opens_a_case(tokens: Tokens, index: int) -> bool:
         T.AGE_GROUP,
     )
     return is_for or (tokens[index].type is T.FOR_SEX and type_at(tokens, index + 1) is not T.COLON)
+
+
+def _is_bare_period(tokens: Tokens, index: int) -> bool:
+    if type_at(tokens, index) is not T.QUANTITY:
+        return False
+    quantity: Quantity = tokens[index].value
+    return quantity.is_time and quantity.is_bare and not quantity.marker and quantity.anchor != "other"

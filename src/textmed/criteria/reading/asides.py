@@ -21,10 +21,10 @@ from textmed.criteria.reading.items import shared_modifiers
 from textmed.criteria.reading.scope import Scope, is_answerable, present, unknown
 from textmed.criteria.reading.timing import is_period
 from textmed.logic.build import all_of, any_of, leaves
-from textmed.logic.tree import Age, Compare, Node
+from textmed.logic.tree import Age, Compare, Node, Or
 
 # States that a number defines, so that the number alone decides.
-_DEFINED_BY_A_NUMBER = re.compile(
+DEFINED_BY_A_NUMBER = re.compile(
     r"impair|insufficien|dysfunction|function|[ae]mi[ac]|penia|hyper|hypo|obes|weight|(renal|kidney|liver|hepatic)"
     r"|control|cardia\b|prolong|fever|uria|adult|child|elder",
     re.IGNORECASE,
@@ -105,6 +105,10 @@ def read_examples(main: Tokens, examples: Tokens, scope: Scope, read_main: Reade
         examples = [token.retyped(T.OR) if token.type is T.AND else token for token in examples]
         examples = _with_last_comma_as_or(examples)
     specific = scope.sharing(modifiers).read(examples)
+    if general and is_answerable(general) and specific:
+        # The general term covers whichever examples were not understood.
+        listed = specific.operands if isinstance(specific, Or) else (specific,)
+        specific = any_of(known) if (known := list(filter(is_answerable, listed))) else None
     if specific and _states_a_threshold(examples) and scope.wanted:
         return all_of(present([general, specific]))
     return any_of(parts) if (parts := present([general, specific])) else None
@@ -123,7 +127,7 @@ def read_definition(main: Tokens, definition: Tokens, scope: Scope, read_main: R
         return term or meaning
     numeric = any(isinstance(leaf, Compare | Age) for leaf, _ in leaves(meaning))
     has_own_threshold = _states_a_threshold(main)
-    if numeric and not has_own_threshold and _DEFINED_BY_A_NUMBER.search(words(main)):
+    if numeric and not has_own_threshold and DEFINED_BY_A_NUMBER.search(words(main)):
         return any_of([meaning, unknown(main)]) if contains(main, T.PAST) else meaning
     if numeric and has_own_threshold:
         return scope.one([term, meaning])

@@ -12,15 +12,14 @@ from textmed.criteria.lexing.tokens import (
     contains,
     find,
     merged,
-    trimmed,
     type_at,
     words,
 )
 from textmed.criteria.reading import kinds
 from textmed.criteria.reading.scope import Scope, unknown
 from textmed.criteria.reading.timing import is_period, read_period, read_tense
-from textmed.logic.build import all_of, any_of, negate
-from textmed.logic.tree import Ask, Has, Named, Node, Not, Role, Tense, Unread
+from textmed.logic.build import all_of, any_of, negate, replace_leaves
+from textmed.logic.tree import Ask, Has, Leaf, Named, Node, Not, Or, Role, Tense, Unread
 from textmed.vocabulary import Concept, Course, Kind
 
 _CUES = frozenset(
@@ -42,7 +41,7 @@ _IDLE = frozenset(
     {T.PERSON, T.OPENER, T.EITHER, T.BOTH, T.MODAL, T.WITH, T.RELATIVE, T.ANCHOR, T.DASH, *JOINS}
 )
 _IDLE_NOUN = re.compile(
-    r"diseases?|disorders?|conditions?|infections?|procedures?|status|class|diagnoses", re.I
+    r"diseases?|disorders?|conditions?|infections?|procedures?|status|class|diagnoses|virus|problems?", re.I
 )
 _ENDS_NOUN_GROUP = frozenset(
     {T.PREPOSITION, T.RELATIVE, T.QUANTITY, T.JUDGEMENT, T.PLAN, T.NOT, T.GROUP, *JOINS}
@@ -80,11 +79,20 @@ def read_finding(tokens: Tokens, first: int, scope: Scope) -> Node:
         # "At most two prior regimens", "neuropathy of grade 1 or less": having none meets it.
         return any_of([negate(Has(Named(concept.id, concept.name), Tense.EVER)), unknown(tokens)])
 
+    is_timed = any(
+        is_period(token) and token.value.bounds[0].operator[0] == ">" for token in (*around, *shared)
+    )
+    before, shared = (
+        [token for token in part if not _is_said_better(token, concept, is_timed)]
+        for part in (before, shared)
+    )
     qualifiers = [token for token in before if _qualifies(token, concept, scope)]
     indirect = _is_indirect(before, concept, scope) or any(token.value == "indirect" for token in shared)
     if indirect and scope.wanted:
         return unknown(tokens)
     narrowing = [unknown(qualifiers)] if qualifiers else []
+    if not scope.wanted and concept.kind in _TREATMENTS:  # "Glaucoma surgery" takes glaucoma.
+        narrowing += _conditions_among(before[-1:])
     narrowing += [unknown([token]) for token in shared if token.type in (T.QUALIFIER, T.JUDGEMENT)]
     narrowing += [unknown([cue]) for cue in cues if _narrows(cue, concept, scope, (*around, *shared))]
 
@@ -146,7 +154,8 @@ def _with_mood(
     if any(cue.type is T.NOT_AFTER or cue.value == "negative" for cue in cues):
         return negate(node)
     if contains(cues, T.FAMILY):
-        return any_of([node, Ask(merged(tokens, T.WORD).text)])
+        own = replace_leaves(node, _of_the_patient) if any(cue.value == "or own" for cue in cues) else node
+        return any_of([own, node, Ask(words(tokens))])
     if scope.wanted and not contains(cues, T.ALLERGY) and _may_be_unrecorded(concept, cues, periods, scope):
         return any_of(
             [node, *kinds.defining_measurement(concept)]
@@ -183,8 +192,8 @@ def _narrows(cue: Token, concept: Concept, scope: Scope, modifiers: Tokens) -> b
         return not any(map(is_period, modifiers))
     if cue.value in ("active", "acute"):
         lasting = concept.course is Course.LASTING and concept.kind is not Kind.DRUG
-        is_cancer = cue.value == "active" and kinds.is_cancer(concept.id, scope.vocabulary)
-        return lasting and not is_cancer and not contains(modifiers, T.PAST)
+        is_a_phase = kinds.flares(concept, scope.vocabulary) if cue.value == "active" else lasting
+        return is_a_phase and not (contains(modifiers, T.PAST) and contains(modifiers, T.OR))
     if cue.type is T.USE and concept.kind in (Kind.CONDITION, Kind.SYMPTOM):
         return True  # "Medication for asthma" asks for more than asthma.
     return cue.value == "close" or (cue.type is T.ROUTE and concept.kind is not Kind.DRUG)
@@ -302,23 +311,27 @@ def _unless_overridden(shared: Tokens, own: Tokens) -> list[Token]:
             and (token is not nearest or (contains(own, T.NOW) and not contains(own, T.PAST)))
         )
         and not (token.type in (T.PAST, T.NOW) and has_tense)
+        and not (token.type is T.ROUTE and contains(own, T.ROUTE))
     ]
 
 
 def _read_tail(tail: Tokens, concept: Concept, scope: Scope) -> list[Node]:
-    nodes = [unknown(trimmed(tail, JOINS | {T.QUANTITY}) if _gives_reason(tail) else tail)]
-    reasons = [token for token in tail[1:] if not is_period(token)]
-    if (
-        _gives_reason(tail)
-        and concept.kind in _TREATMENTS
-        and len(reasons) == 1
-        and reasons[0].type is T.CONCEPT
-    ):
-        # A chart seldom says why, but "admitted for heart failure" does take heart failure.
-        reason = reasons[0].value[0]
-        if reason.kind is Kind.CONDITION:
-            nodes.insert(0, Has(Named(reason.id, reason.name), Tense.EVER))
-    return nodes
+    if tail[0].text.lower().startswith("requir") and concept.kind is Kind.CONDITION:
+        # "Diabetes requiring insulin" is plain in one who takes it, and a question in one who does not.
+        treatment = scope.alone(wanted=False).read([tail[0].retyped(T.NOW), *tail[1:]])
+        options = treatment.operands if isinstance(treatment, Or) else (treatment,)
+        taken = [each for each in options if isinstance(each, Has) and each.tense is Tense.NOW]
+        return [any_of([*taken, unknown(tail)])]
+    if not (_gives_reason(tail) and concept.kind in _TREATMENTS):
+        return [unknown(tail)]
+    # A chart seldom says why, but "admitted for heart failure" does take heart failure.
+    reason = [token for token in tail if not is_period(token)]
+    return [*_conditions_among(reason[1:] if len(reason) == 2 else ()), unknown(reason)]
+
+
+def _conditions_among(tokens: Tokens) -> list[Node]:
+    concepts = [token.value[0] for token in tokens if token.type is T.CONCEPT]
+    return [Has(Named(each.id, each.name), Tense.EVER) for each in concepts if each.kind is Kind.CONDITION]
 
 
 def _sets_a_ceiling(tokens: Tokens) -> bool:
@@ -340,3 +353,18 @@ def _as_qualifier(before: Tokens, index: int, concept: Concept | None) -> Token:
 
 def _gives_reason(tail: Tokens) -> bool:
     return bool(tail) and (tail[0].text.lower() == "for" or tail[0].value == "cause")
+
+
+def _is_said_better(token: Token, concept: Concept, is_timed: bool) -> bool:
+    """ "Chronic" beside "for 3 months"; "other" of a treatment, which means other than the trial's."""
+    if token.value == "other":
+        return concept.kind is Kind.DRUG and token.text.lower() != "second"
+    return is_timed and token.value == "lasting" and token.type is T.QUALIFIER
+
+
+def _of_the_patient(leaf: Leaf, _wanted: bool) -> Node:
+    return (
+        replace(leaf, role=Role.PATIENT, tense=Tense.EVER)
+        if isinstance(leaf, Has) and not leaf.period
+        else leaf
+    )

@@ -18,6 +18,7 @@ from textmed.criteria.lexing.tokens import (
 from textmed.criteria.reading.kinds import family
 from textmed.criteria.reading.scope import Scope
 from textmed.criteria.reading.timing import is_period
+from textmed.vocabulary.landmarks import CANCER, NEOPLASM
 
 _TENSES = frozenset({T.PAST, T.NOW, T.USE, T.DIAGNOSED})
 _MOODS = frozenset({T.ALLERGY, T.FAMILY, T.CHANGER, T.PLAN, T.OUTCOME})
@@ -168,6 +169,9 @@ def share_modifiers(items: list[Item]) -> None:
     """Copy "history of" forward along the list, and "within 6 months" back."""
     carried: list[Token] = []
     for index, item in enumerate(items):
+        if index and item.family == items[index - 1].family and not _is_about_cancer(item):
+            # "Schizophrenia or other psychosis" is any psychosis; "other cancer" spares the trial's own.
+            item.tokens = [token for token in item.tokens if token.value != "other"] or item.tokens
         before = item.tokens[: item.head]
         if index and item.pause == ";":
             carried = [token for token in carried if token.type in _MOODS | {T.PAST} or is_period(token)]
@@ -319,3 +323,7 @@ def _is_clause(tail: Tokens) -> bool:
     """ "That would interfere with ...", "precluding ...": said of a whole list as often as of its last item."""
     opening = tail[:1]
     return contains(opening, T.RELATIVE, T.JUDGEMENT) or any(token.text.endswith("ing") for token in opening)
+
+
+def _is_about_cancer(item: Item) -> bool:
+    return any(token.type is T.CONCEPT and token.value[0].id in (CANCER, NEOPLASM) for token in item.tokens)

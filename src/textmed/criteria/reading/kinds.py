@@ -12,6 +12,14 @@ _LASTING_CHANGE = re.compile(
 )
 # Often left out of a problem list, because the number says it.
 _LOWEST_BMI = {"MESH:D009765": 30.0, "MESH:D050177": 25.0, "MESH:D009767": 40.0}
+_FLARING: tuple[str, ...] = (
+    "autoimmune disease",
+    "inflammatory bowel disease",
+    "arthritis",
+    "hepatitis",
+    "hepatitis B",
+)
+_FLARING += ("hepatitis C", "psoriasis", "asthma", "brain metastasis", "epilepsy")
 _FAMILIES = {
     Kind.CONDITION: "condition",
     Kind.SYMPTOM: "condition",
@@ -54,3 +62,9 @@ def are_akin(first: str, second: str, vocabulary: Vocabulary) -> bool:
 
 
 _CLOSE_FAMILY = 40
+
+
+def flares(concept: Concept, vocabulary: Vocabulary) -> bool:
+    """Whether "active" means more than that the patient has it now."""
+    ancestors = vocabulary.ancestors(concept.id)
+    return any(each.id in ancestors for name in _FLARING for each in vocabulary.lookup(name))

@@ -12,8 +12,9 @@ from textmed.criteria.lexing.tokens import (
     find,
     trimmed,
     type_at,
+    words,
 )
-from textmed.criteria.reading.asides import is_heading
+from textmed.criteria.reading.asides import DEFINED_BY_A_NUMBER, is_heading
 from textmed.criteria.reading.items import shared_modifiers, split_items
 from textmed.criteria.reading.scope import Scope, between, is_answerable, present, unknown
 from textmed.logic.build import all_of, any_of, at_least, leaves, negate
@@ -39,13 +40,13 @@ def read_lead(lead: Tokens, listed: Token, scope: Scope) -> Node | None:
     subject = (scope.alone(wanted=False) if _names_who(lead, count) else scope).read(lead)
     if body is None or subject is None:
         return body or (None if _is_label(lead, count) else subject)
+    if _is_numeric(body) and not scope.wanted and DEFINED_BY_A_NUMBER.search(words(lead)):
+        return body
     if _names_who(lead, count):
         return scope.one([negate(subject) if scope.wanted else subject, body])
     if scope.wanted and _is_label(lead, count):
         return body
-    is_numeric = all(not isinstance(leaf, Has) for leaf, _ in leaves(body)) and any(
-        isinstance(leaf, Compare) for leaf, _ in leaves(body)
-    )
+    is_numeric = _is_numeric(body)
     if not is_answerable(subject):
         return body if is_numeric and not contains(lead, T.PREPOSITION, T.IF) else scope.soften(body, lead)
     if scope.wanted:
@@ -148,3 +149,8 @@ def _is_label(lead: Tokens, count: int | None) -> bool:
         and is_short
         and not (contains(lead, T.PAST, T.NOW) and not contains(lead, T.USE, *FINDINGS))
     )
+
+
+def _is_numeric(node: Node) -> bool:
+    types = {type(leaf) for leaf, _ in leaves(node)}
+    return Compare in types and Has not in types

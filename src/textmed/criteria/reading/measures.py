@@ -16,7 +16,7 @@ _IDLE = frozenset(
     | {T.WITH, T.RELATIVE, T.DASH, T.EQUAL, T.COMMA, T.PAST, T.SEMICOLON}
 )
 _IDLE_WORDS = re.compile(
-    r"serum|plasma|blood|total|absolute|mean|average|resting|sitting|seated|supine|office|clinic|venous|of|from"
+    r"serum|plasma|blood|total|absolute|mean|average|resting|sitting|seated|supine|office|clinic|venous|of|to|from"
     r"|peripheral|performance|functional|points?|predicted|initial|index|rating|on|fasting|central|local|interval",
     re.IGNORECASE,
 )
@@ -51,9 +51,15 @@ def _read_value(head: Token, value: Token | None, within: Period | None, scope: 
     if head.type is T.RESULT:
         measurement_id, *results = head.value.split()
         return any_of(_result(measurement(measurement_id), result, within) for result in results)
-    if value is None:
-        return None
     candidates = [measurement(concept.id) for concept in head.value if concept.kind is Kind.MEASUREMENT]
+    if value is None:
+        # "Hepatitis B surface antigen" alone, as an exclusion, is having it.
+        is_marker = not scope.wanted and re.search(r"anti(gen|bod)|Ag\b", head.text)
+        return (
+            _read_outcome(candidates[0], head, head.retyped(T.OUTCOME, "positive"), within, scope)
+            if is_marker
+            else None
+        )
     if value.type is T.OUTCOME:
         return _read_outcome(candidates[0], head, value, within, scope)
     if value.type in _THRESHOLDS:

@@ -42,7 +42,9 @@ _PAST_CHILDBEARING = Period(60, "year")
 
 
 def read_phrase(tokens: Tokens, scope: Scope) -> Node | None:
-    tokens = trimmed(tokens[: find(tokens, (T.REGARDLESS,))], JOINS - {T.OR})
+    if (ignored := find(tokens, (T.REGARDLESS,))) is not None:
+        tokens = [*tokens[:ignored], *filter(is_period, tokens[ignored:])]
+    tokens = trimmed(tokens, JOINS - {T.OR})
     if (guard := find(tokens, (T.FOR_SEX,))) is not None and contains(tokens, *FINDINGS, T.AGE, T.LIST):
         rest = read_phrase([*tokens[:guard], *tokens[guard + 1 :]], scope)
         sex = _sex(tokens[guard])

@@ -62,7 +62,8 @@ def _add_sentence(so_far: Node | None, sentence: Tokens, is_alternative: bool, s
 
 
 def _read_sentence(tokens: Tokens, scope: Scope) -> Node | None:
-    tokens = trimmed(tokens)
+    if not (tokens := trimmed(tokens)):
+        return None
     if contains(tokens, T.PERMIT):
         return _read_permission(tokens, scope)
     if (at := find(tokens, (T.FORBID,))) is not None:

@@ -16,6 +16,7 @@ from textmed.criteria.reading.exceptions import with_exception
 from textmed.criteria.reading.items import split_items
 from textmed.criteria.reading.lists import read_list
 from textmed.criteria.reading.scope import Scope, is_answerable, is_understood, unknown
+from textmed.criteria.reading.timing import is_period
 from textmed.logic.build import negate
 from textmed.logic.tree import Node
 from textmed.vocabulary import Kind
@@ -34,6 +35,13 @@ def read_statement(tokens: Tokens, scope: Scope) -> Node | None:
 
 
 def _read_excepted(main: Tokens, exception: Tokens, scope: Scope) -> Node | None:
+    last = exception[-1]
+    if is_period(last) and last.value.marker == "within" and not any(map(is_period, main)):
+        # "Cancer other than skin cancer within 5 years": the window is the cancer's.
+        scope = scope.sharing([last])
+        exception = (
+            exception[:-1] if type_at(exception, len(exception) - 2) in (T.CONCEPT, T.COMMA) else exception
+        )
     node = read_statement(main, scope)
     return with_exception(node, exception, scope) if node else unknown(exception)
 
@@ -70,7 +78,10 @@ def _read_modal(subject: Tokens, rest: Tokens, scope: Scope) -> Node | None:
         return read_statement(
             [*subject[: len(subject) * (not contains(subject, T.LABEL))], *predicate], scope
         )
-    if contains(subject, T.MEASURE, T.AGE_WORD) and not contains(subject, T.QUANTITY, T.PERSON):
+    is_property = (
+        contains(subject, T.MEASURE, T.AGE_WORD, T.DIAGNOSED) and type_at(predicate, 0) is T.QUANTITY
+    )
+    if is_property and not contains(subject, T.QUANTITY, T.PERSON):
         return read_statement([*subject, *predicate], scope)
     names_people = contains(subject, T.PERSON, T.FOR_SEX, *DEMOGRAPHICS)
     treatments = [
