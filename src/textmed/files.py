@@ -36,7 +36,7 @@ MAXIMUM_HEADER_CHARACTERS = 2**16
 MAXIMUM_CELL_CHARACTERS = 2**24
 DELIMITERS = (",", ";", "\t", "|")
 
-_TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_TAR_ENDINGS = (".tar", ".tar.gz", ".tgz")
 _SYSTEM_FILE_NAMES = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
 _COPY_CHUNK_BYTES = 2**20
 
