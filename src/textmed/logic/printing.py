@@ -39,10 +39,13 @@ def print_logic(node: Node, *, ids: bool = True) -> str:
             return f"at least {count} of ({', '.join(print_logic(part, ids=ids) for part in operands)})"
         case Not(negated):
             return f"not {operand(negated)}"
-        case Has(concept, tense, period, role, excepting, route):
+        case Has(concept, tense, period, role, excepting, route, worded):
             exceptions = excepting and f"except ({', '.join(map(named, excepting))})"
             taken = route and f"by {_quoted(route)} route"
-            return _spaced(role, named(concept), exceptions, taken, tense, period and print_period(period))
+            wording = worded and f"worded {_quoted(worded)}"
+            return _spaced(
+                role, named(concept), exceptions, taken, wording, tense, period and print_period(period)
+            )
         case Compare(measurement, operator, value, unit, within):
             scale = f"x {unit}" if unit in NORMAL_LIMITS else unit
             return _spaced(named(measurement), operator, print_number(value), scale, _window(within))

@@ -72,13 +72,15 @@ class _TreeBuilder(Transformer[Token, Node]):
         name: tuple[str, str | None],
         excepting: tuple[Named, ...] | None,
         route: str | None,
+        wording: str | None,
         timing: tuple[Tense, Period | None] | None,
     ) -> Node:
         taken = route and json.loads(route)
         if taken and taken not in ROUTES:
             raise ValueError(f"the route {taken!r} is none of {', '.join(ROUTES)}")
         tense, period = timing or (Tense.UNSTATED, None)
-        return tree.Has(self._concept(*name, measured=False), tense, period, role, excepting or (), taken)
+        concept = self._concept(*name, measured=False)
+        return tree.Has(concept, tense, period, role, excepting or (), taken, wording and json.loads(wording))
 
     def compare(
         self, name: tuple[str, str | None], sign: str, value: str, scale: Token | None, within: Period | None

@@ -65,6 +65,7 @@ class Has:
     role: Role = Role.PATIENT
     excepting: tuple[Named, ...] = ()
     route: str | None = None
+    worded: str | None = None  # Only records whose own name has these words, such as "severe".
 
     def __post_init__(self) -> None:
         if self.tense.takes_period != (self.period is not None):

@@ -1,7 +1,8 @@
 """Which of a database's terms are, or might be, what a criterion names."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from textmed.facts import Term
@@ -18,6 +19,8 @@ _FILED_UNDER = {
     Kind.DEVICE: {RecordKind.DEVICE, RecordKind.PROCEDURE},
     Kind.ENCOUNTER: {RecordKind.ENCOUNTER},
 }
+# Hypersensitivity, and drug, food and immediate hypersensitivity.
+_ALLERGIES_IN_GENERAL = ("MESH:D006967", "MESH:D004342", "MESH:D005512", "MESH:D006969")
 _ROLES = {RecordKind.ALLERGY: Role.ALLERGY, RecordKind.FAMILY: Role.RELATIVE}
 
 
@@ -55,13 +58,16 @@ class Charts:
     def linked_to(self, concept_id: str) -> list[Term]:
         return [term for term, linked in self._by_ancestor.get(concept_id, ()) if linked == concept_id]
 
-    def why_silence_says_nothing(self, has: Has) -> str | None:
+    def why_silence_says_nothing(self, has: Has, wanted: bool) -> str | None:
         """None where having no record of it means that the patient does not have it."""
         if has.role is Role.RELATIVE:
             return "charts seldom hold a full family history"
         if not self._held & self._filed_under(has):
             return f"the records hold no {' or '.join(sorted(self._filed_under(has))) or 'such'} data"
-        if has.role is Role.PATIENT and not self.concept(has.concept.id).recordable:
+        concept = self.concept(has.concept.id)
+        # Nothing even of its wider kind is reason enough to pass a patient, but not to reject one.
+        is_covered = concept.recordable or (not wanted and concept.kind is Kind.CONDITION)
+        if has.role is Role.PATIENT and not is_covered:
             return "charts have no code for it"
         return None
 
@@ -73,6 +79,9 @@ class Charts:
         return _FILED_UNDER.get(self.concept(has.concept.id).kind, set())
 
     def _matches(self, has: Has) -> list[Match]:
+        if has.worded:
+            plain = self.matches(replace(has, worded=None))
+            return [match for match in plain if match.certain and _is_worded(match.term, has.worded)]
         vocabulary, asked = self.vocabulary, self.concept(has.concept.id)
         excepted = {concept.id for concept in has.excepting}
         found: dict[int, Match] = {}
@@ -103,4 +112,23 @@ class Charts:
                     continue
                 if vocabulary.might_be(term.link, term.display, asked.id):
                     found[term.term] = Match(term, asked, certain=False)
+        for term in self._might_stand_for(has, asked):
+            found.setdefault(term.term, Match(term, asked, certain=False))
         return list(found.values())
+
+    def _might_stand_for(self, has: Has, asked: Concept) -> list[Term]:
+        """Records under which a chart would file it, having no better way."""
+        if has.role is not Role.PATIENT:
+            return []
+        ancestors = self.vocabulary.ancestors(asked.id)
+        if asked.id in _ALLERGIES_IN_GENERAL:
+            return self._by_kind.get(RecordKind.ALLERGY, [])
+        if asked.recordable or not (coded := [each for each in ancestors if self.concept(each).recordable]):
+            return []
+        nearest = min(coded, key=lambda each: (len(self.vocabulary.descendants(each)), each))
+        return [term for term, _ in self._by_ancestor.get(nearest, ())]
+
+
+def _is_worded(term: Term, words: str) -> bool:
+    affirmed = re.split(r"\b(?:without|not|non|no|or)\b", term.display.lower())[0]
+    return set(re.findall(r"\w+", words.lower())) <= set(re.findall(r"\w+", affirmed))

@@ -27,6 +27,7 @@ from textmed.screening.charts import Charts
 from textmed.screening.findings import Findings
 from textmed.screening.measurements import Measurements
 from textmed.screening.settings import Settings
+from textmed.screening.wording import with_worded_records
 
 UNKNOWN = "CAST(NULL AS BOOLEAN)"
 # Given a leaf, whether it is wanted, and its SQL: the SQL to use, as in "suppose the visit goes well".
@@ -43,7 +44,7 @@ def visit_goes_well(leaf: Leaf, wanted: bool, truth: str) -> str:
 
 class CompiledProtocol:
     def __init__(self, protocol: Protocol, charts: Charts, settings: Settings) -> None:
-        self.criteria = protocol.criteria
+        self.criteria = with_worded_records(protocol, charts).criteria
         self._settings = settings
         answerable = [
             (leaf, wanted)
@@ -111,7 +112,7 @@ class CompiledProtocol:
     def _truth(self, leaf: Answerable, wanted: bool) -> str:
         match leaf:
             case Has():
-                return self.findings.truth(leaf)
+                return self.findings.truth(leaf, wanted)
             case Compare() | Result():
                 return self.measurements.truth((leaf, wanted))
             case Sex(sex):

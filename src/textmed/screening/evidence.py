@@ -100,7 +100,7 @@ class Evidence:
             if found := self._findings.get((person.number, slot)):
                 parts.append(f"{name}: {self._described(has, found)}")
                 records += [_record(self._charts.terms[each.term], each.start) for each in found]
-            else:
+            elif not has.worded:
                 silent[why].append(name)
         for leaf, slot in conditions.tests:
             reading = self._readings.get((person.number, slot))
@@ -177,8 +177,8 @@ class _Conditions:
     def __init__(self, criterion: Criterion, compiled: CompiledProtocol, charts: Charts) -> None:
         parts = list(dict.fromkeys(leaves(criterion.requirement)))
         self.findings = [
-            (leaf, compiled.findings.slots[leaf], _name(leaf), charts.why_silence_says_nothing(leaf))
-            for leaf, _ in parts
+            (leaf, compiled.findings.slots[leaf], _name(leaf), charts.why_silence_says_nothing(leaf, wanted))
+            for leaf, wanted in parts
             if isinstance(leaf, Has)
         ]
         self.tests = [
@@ -198,9 +198,9 @@ class _Conditions:
 
 
 def _name(has: Has) -> str:
-    prefix = {Role.PATIENT: "", Role.ALLERGY: "allergy to ", Role.RELATIVE: "a relative's "}[has.role]
-    others = f" other than {', '.join(each.name for each in has.excepting)}" if has.excepting else ""
-    return f"{prefix}{f'{has.route} ' if has.route else ''}{has.concept.name}{others}"
+    role = {Role.PATIENT: "", Role.ALLERGY: "allergy to", Role.RELATIVE: "a relative's"}[has.role]
+    others = has.excepting and f"other than {', '.join(each.name for each in has.excepting)}"
+    return " ".join(str(part) for part in (role, has.route, has.worded, has.concept.name, others) if part)
 
 
 def _record(term: Term, day: date | None) -> Record:

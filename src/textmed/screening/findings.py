@@ -63,14 +63,14 @@ class Findings:
             sql.gathered("found", "findings", len(self.slots)),
         ]
 
-    def truth(self, has: Has) -> str:
+    def truth(self, has: Has, wanted: bool) -> str:
         maybe, sure, billed, earlier = (sql.has_flag("found", self.slots[has], flag) for flag in Flag)
         if has.tense is Tense.WITHIN:
             # A code for an old stroke is copied from visit to visit; only its first use dates it.
             sure = f"{sure} OR ({billed} AND NOT {earlier})"
         elif has.tense is Tense.THROUGHOUT:
             maybe = f"({maybe} AND {earlier})"  # Refills may add up to the period.
-        if self._charts.why_silence_says_nothing(has) is None:
+        if self._charts.why_silence_says_nothing(has, wanted) is None:
             return sql.three_valued(sure, f"NOT {maybe}")
         sex = self._charts.concept(has.concept.id).sex if has.role is Role.PATIENT else None
         return sql.three_valued(sure, f"NOT {maybe} AND people.sex <> '{sex}'" if sex else "FALSE")

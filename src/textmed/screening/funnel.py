@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from textmed.facts import Database
+from textmed.logic.protocol import Protocol
 from textmed.logic.tree import Compare, Leaf, Named, Result
 from textmed.screening.compiler import (
     CompiledProtocol,
@@ -16,7 +17,7 @@ from textmed.screening.compiler import (
 from textmed.screening.results import Funnel, FunnelStep, MissingTest
 
 
-def count_funnel(trial: str, compiled: CompiledProtocol, database: Database) -> Funnel:
+def count_funnel(protocol: Protocol, compiled: CompiledProtocol, database: Database) -> Funnel:
     verdicts, hopeful = compiled.verdicts(), compiled.verdicts(visit_goes_well)
     tests = list(dict.fromkeys(leaf.measurement for leaf, _ in compiled.measurements.slots))
     columns = [f"{verdict} AS v{step}" for step, verdict in enumerate(verdicts)]
@@ -40,7 +41,7 @@ def count_funnel(trial: str, compiled: CompiledProtocol, database: Database) -> 
     numbers = iter(database.connection.execute(query).fetchall()[0])
     patients = next(numbers)
     steps = []
-    for criterion in compiled.criteria:
+    for criterion in protocol.criteria:
         passed, failed, remaining, confirmed, gain = islice(numbers, 5)
         steps.append(
             FunnelStep(criterion, passed, failed, patients - passed - failed, remaining, confirmed, gain)
@@ -49,7 +50,7 @@ def count_funnel(trial: str, compiled: CompiledProtocol, database: Database) -> 
     useful = sorted(
         (test for test in missing if test.settles), key=lambda test: (-test.completes, -test.settles)
     )
-    return Funnel(trial, patients, tuple(steps), tuple(useful))
+    return Funnel(protocol.trial, patients, tuple(steps), tuple(useful))
 
 
 def _first(conditions: Iterable[str]) -> str:

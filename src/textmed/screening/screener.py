@@ -63,7 +63,7 @@ class Screener:
 
     def funnel(self, protocol: Protocol) -> Funnel:
         return count_funnel(
-            protocol.trial, CompiledProtocol(protocol, self._charts, self._settings), self._database
+            protocol, CompiledProtocol(protocol, self._charts, self._settings), self._database
         )
 
     def _numbers_of(self, ids: Sequence[str]) -> list[int]:

@@ -1,6 +1,7 @@
 """Fold a measurement's several thresholds, each for its own kind of patient, into one token."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from textmed.criteria.lexing.quantities import Quantity
 from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, contains, find, merged, type_at
@@ -24,7 +25,7 @@ def fold_cases(tokens: Tokens) -> list[Token]:
     while (host := find(folded, (T.MEASURE, T.AGE_WORD), start)) is not None:
         start = host + 1
         end = _end_of_cases(folded, start)
-        stretch = _opened(folded[start:end])
+        stretch = _with_comparators(_opened(folded[start:end]))
         timed = folded[host].type is T.AGE_WORD
         quantities = [
             token.value
@@ -87,3 +88,18 @@ def _opened(tokens: Tokens) -> list[Token]:
 def _names_second_case(stretch: Tokens) -> bool:
     """Whether the one sex that is named goes with the second threshold: "> 450 (> 470 in women)"."""
     return contains(stretch[: find(stretch, _SEXES)], T.AND, T.OR, T.GROUP, T.SEMICOLON)
+
+
+def _with_comparators(stretch: list[Token]) -> list[Token]:
+    """In "< 450 ms (470 ms in women)" the second threshold borrows the first one's sign."""
+    places = [index for index, token in enumerate(stretch) if token.type is T.QUANTITY]
+    for earlier, later in pairwise(places):
+        model, bare = stretch[earlier].value, stretch[later].value
+        is_alike = len(model.bounds) == len(bare.bounds) == 1 and bare.bounds[0].unit in (
+            "",
+            model.bounds[0].unit,
+        )
+        if is_alike and bare.is_bare and type_at(stretch, later + 1) in (T.FOR_SEX, T.IF, T.PREPOSITION):
+            bound = replace(model.bounds[0], readings=bare.bounds[0].readings)
+            stretch[later] = stretch[later]._replace(value=replace(bare, bounds=(bound,)))
+    return stretch

@@ -3,7 +3,7 @@
 from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, type_at
 from textmed.vocabulary import Concept, Kind, Vocabulary
 
-_NAMING = frozenset({T.WORD, T.LABEL, T.CONCEPT, T.MEASURE, T.NUMBER, T.QUALIFIER, T.GRADE})
+_NAMING = frozenset({T.WORD, T.LABEL, T.CONCEPT, T.MEASURE, T.NUMBER, T.QUALIFIER, T.GRADE, T.USE})
 _LONGEST_CONJUNCT = 3
 _LONGEST_LIST = 20
 

@@ -3,6 +3,7 @@
 import re
 
 from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged
+from textmed.vocabulary.units import canonical_unit
 
 # Deeper brackets than real criteria have are read as if they were not there.
 _DEEPEST = 6
@@ -58,4 +59,5 @@ def _repeats(token: Token, before: Token | None) -> bool:
         return False
     if token.type in (T.CONCEPT, T.MEASURE):
         return before.type is token.type and before.value[0] in token.value
-    return token.type is T.WORD and bool(_ABBREVIATION.fullmatch(token.text))
+    is_unit = before.type is T.QUANTITY and canonical_unit(token.text) is not None
+    return is_unit or (token.type in (T.WORD, T.TIME) and bool(_ABBREVIATION.fullmatch(token.text)))

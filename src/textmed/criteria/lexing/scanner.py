@@ -43,6 +43,7 @@ _BETWEEN_GRADES = frozenset(
     }
     | {T.BETWEEN, T.PREPOSITION}
 )
+_ALLERGY = re.compile("allerg|sensitiv", re.IGNORECASE)
 _OPENS_SENTENCE = frozenset({T.NOT, T.MODAL, T.LOWER, T.ASK, T.PAST, T.NOW, T.PERSON})
 _CLOSES_SENTENCE = frozenset(
     {
@@ -72,7 +73,11 @@ def scan(text: str, mentions: Sequence[Mention]) -> list[Token]:
     for mention in sorted(mentions, key=lambda mention: mention.end):
         name = text[mention.start : mention.end]
         cuts_range = _CONTINUES_RANGE.match(text, mention.end) and _ENDS_IN_GRADE.search(name)
-        if not cuts_range and name.count("(") == name.count(")"):
+        if (
+            not cuts_range
+            and name.count("(") == name.count(")")
+            and not _names_allergy(name, mention, mentions)
+        ):
             longest[mention.start] = mention
     tokens: list[Token] = []
     for index, piece in enumerate(pieces):
@@ -155,3 +160,13 @@ def _starts_sentence(before: list[Token], token: Token) -> bool:
         return False
     first, *others = token.text.split()
     return first.istitle() and not any(word.istitle() for word in others) and not token.source.istitle()
+
+
+def _names_allergy(name: str, mention: Mention, mentions: Sequence[Mention]) -> bool:
+    """A chart files "latex allergy" as an allergy to latex, not as a disease."""
+    return bool(_ALLERGY.search(name)) and any(
+        mention.start <= other.start
+        and other.end <= mention.end
+        and other.concepts[0].kind in (Kind.DRUG, Kind.SUBSTANCE)
+        for other in mentions
+    )

@@ -29,7 +29,7 @@ def settle_senses(tokens: Tokens) -> list[Token]:
             token = token.retyped(T.OUTCOME, "positive")
         elif token.type is T.USE and token.text.lower() == "on" and after not in _TAKEN:
             token = token.retyped(T.PREPOSITION)
-        elif token.type is T.DASH and after not in (T.QUANTITY, None) and before is not None:
+        elif token.type is T.DASH and after not in (T.QUANTITY, None, *JOINS) and before is not None:
             token = token.retyped(T.SEMICOLON if after is T.MEASURE else T.PREPOSITION)
         elif before in (None, T.STOP) and _opens_a_case(tokens, index):
             settled.append(token.retyped(T.IF))

@@ -19,7 +19,7 @@ from textmed.criteria.reading import kinds
 from textmed.criteria.reading.scope import Scope, unknown
 from textmed.criteria.reading.timing import is_period, read_period, read_tense
 from textmed.logic.build import all_of, any_of, negate, replace_leaves
-from textmed.logic.tree import Ask, Has, Leaf, Named, Node, Not, Or, Role, Tense, Unread
+from textmed.logic.tree import Ask, Has, Leaf, Named, Node, Not, Or, Period, Role, Tense, Unread
 from textmed.vocabulary import Concept, Course, Kind
 
 _CUES = frozenset(
@@ -58,6 +58,7 @@ _DESCRIBES = _ENDS_NOUN_GROUP | {
     T.FOR_SEX,
 }
 _PARTICIPLE = re.compile(r"\w+(ed|ing|ly|able|ant|ent|ive)|type|subtype", re.I)
+_CHRONIC_BY_ANY_DEFINITION = Period(6, "month")
 _TREATMENTS = (Kind.DRUG, Kind.PROCEDURE, Kind.DEVICE, Kind.ENCOUNTER)
 
 
@@ -90,10 +91,12 @@ def read_finding(tokens: Tokens, first: int, scope: Scope) -> Node:
     indirect = _is_indirect(before, concept, scope) or any(token.value == "indirect" for token in shared)
     if indirect and scope.wanted:
         return unknown(tokens)
-    narrowing = [unknown(qualifiers)] if qualifiers else []
+    narrowing = [_read_qualifier(qualifiers, concept)] if qualifiers else []
     if not scope.wanted and concept.kind in _TREATMENTS:  # "Glaucoma surgery" takes glaucoma.
         narrowing += _conditions_among(before[-1:])
-    narrowing += [unknown([token]) for token in shared if token.type in (T.QUALIFIER, T.JUDGEMENT)]
+    narrowing += [
+        _read_qualifier([token], concept) for token in shared if token.type in (T.QUALIFIER, T.JUDGEMENT)
+    ]
     narrowing += [unknown([cue]) for cue in cues if _narrows(cue, concept, scope, (*around, *shared))]
 
     periods = [
@@ -368,3 +371,10 @@ def _of_the_patient(leaf: Leaf, _wanted: bool) -> Node:
         if isinstance(leaf, Has) and not leaf.period
         else leaf
     )
+
+
+def _read_qualifier(tokens: Tokens, concept: Concept) -> Node:
+    if concept.kind is Kind.DRUG and [token.value for token in tokens] == ["lasting"]:
+        taken = Has(Named(concept.id, concept.name), Tense.THROUGHOUT, _CHRONIC_BY_ANY_DEFINITION)
+        return any_of([taken, unknown(tokens)])
+    return unknown(tokens)

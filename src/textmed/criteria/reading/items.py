@@ -1,6 +1,7 @@
 """Cut a coordinated list into its items, and work out which modifiers they share."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from textmed.criteria.lexing.tokens import (
     DEMOGRAPHICS,
@@ -206,7 +207,8 @@ def _share_back(earlier: list[Item], item: Item, is_last: bool) -> None:
     direct = item.tokens[head + 1 : tail] if item.head is not None else item.tokens[1:][-1:]
     cues = [token for token in direct if token.type in _MOODS | {T.USE, T.NOT_AFTER, T.PAST, T.DIAGNOSED}]
     described = _description(item, tail, is_last)
-    for other in reversed(earlier):
+    for following, other in pairwise([item, *reversed(earlier)]):
+        described = [] if following.pause == ";" else described
         alike = other.family == item.family
         if any(map(is_period, other.tokens)):
             break
