@@ -10,6 +10,7 @@ from textmed.criteria.reading.sentences import read_sentences
 from textmed.criteria.segmenting import Item, segment
 from textmed.criteria.structured import structured_criteria
 from textmed.criteria.tagger import DictionaryTagger, Tagger
+from textmed.errors import InputError
 from textmed.logic.build import ANYONE, NO_ONE, any_of, leaves
 from textmed.logic.protocol import Criterion, Protocol
 from textmed.logic.tree import Has, Node, Unread
@@ -28,7 +29,11 @@ class CriteriaParser:
     def parse(self, trial: Trial) -> Protocol:
         criteria = []
         mentions_controls = False
-        for alternatives in _alternatives(segment(trial.eligibility)):
+        try:
+            items = segment(trial.eligibility)
+        except InputError as error:
+            raise InputError(error.cause, trial.id) from None
+        for alternatives in _alternatives(items):
             tokens = [self._tokens(item) for item in alternatives]
             first = alternatives[0]
             mentions_controls |= first.section == "inclusion" and any(map(_mentions_cohort, tokens))
@@ -69,9 +74,11 @@ class CriteriaParser:
         node = scope.read(trimmed(tokens))
         if node is None:
             return ANYONE if scope.wanted else NO_ONE
-        asks_for_a_finding = any(isinstance(leaf, Has) and wanted for leaf, wanted in leaves(node))
-        if not item.section_stated and asks_for_a_finding and not contains(tokens, T.MODAL):
-            return scope.soften(node, [whole])  # It may be an exclusion.
+        names_a_finding = any(isinstance(leaf, Has) and wanted for leaf, wanted in leaves(node))
+        if not item.section_stated and (
+            not scope.wanted or (names_a_finding and not contains(tokens, T.MODAL))
+        ):
+            return scope.soften(node, [whole])  # It may belong to the other section.
         return node
 
 
@@ -80,7 +87,7 @@ def _alternatives(items: list[Item]) -> Iterator[list[Item]]:
     group: list[Item] = []
     for item in items:
         joined = bool(group) and (
-            _lines(group[-1])[-1].lower().rstrip(" ;:,.").endswith((" or", "/or"))
+            any(map(_ends_in_or, (group[-1].text, _lines(group[-1])[-1])))
             or item.text.lower().startswith("or ")
         )
         if group and not (
@@ -109,3 +116,7 @@ def _headings(item: Item) -> list[str]:
 
 def _mentions_cohort(tokens: list[Token]) -> bool:
     return any(token.type is T.COHORT and "control" in token.text.lower() for token in tokens)
+
+
+def _ends_in_or(line: str) -> bool:
+    return line.lower().rstrip(" ;,.").endswith((" or", "/or"))

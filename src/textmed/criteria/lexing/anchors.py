@@ -9,8 +9,12 @@ _LOOKING_BACK = re.compile(
     r"(immediately )?(prior( to)?|before|preceding|previous(ly)?|of|from|to|up to)", re.I
 )
 _BEFORE = re.compile(r"prior to|before|preceding", re.I)
-_PAST_EVENTS = frozenset({T.CONCEPT, T.DIAGNOSED, T.PAST})
-_NAMES_A_MOMENT = frozenset({T.WORD, T.ANCHOR, T.LABEL, T.TIME, T.DASH})
+_PAST_EVENT = re.compile(
+    r"onset|diagnos|symptom|birth|deliver|injur|admi|discharg|event|index|presen|last|complet|end|stop|each|life"
+    r"|age|gestat|treat|therap|use|prior|previous|follow|continuous|consecutive|recover",
+    re.I,
+)
+_NAMES_A_MOMENT = frozenset({T.WORD, T.ANCHOR, T.LABEL, T.TIME, T.DASH, T.QUALIFIER, T.DIAGNOSED})
 _AT = re.compile(r"at|on|during|by|upon|as|prior to|before", re.I)
 _STUDY_MOMENT = re.compile(
     r"(informed )?consent|sign(ing|ed)|(study|trial|investigational) (drug|medication|product|treatment|vaccine)s?",
@@ -36,9 +40,8 @@ def attach_anchors(tokens: Tokens) -> list[Token]:
         if period and not period.value.anchor and period.value.marker != "old":
             looks_back = token.type is T.AGO or _LOOKING_BACK.fullmatch(token.text)
             end = _end_of_moment(tokens, index + 1) if looks_back else end
-            if _BEFORE.fullmatch(token.text) and type_at(tokens, index + 1) not in _PAST_EVENTS:
-                # Whatever a trial counts back from is still to come, unless it is a diagnosis.
-                while type_at(tokens, end) in _NAMES_A_MOMENT:
+            if _counts_back_from_the_trial(period, tokens, index):
+                while type_at(tokens, end) in _NAMES_A_MOMENT or _joins_names(tokens, end):
                     end += 1
             alone = token.type in (T.AGO, T.PAST) or type_at(tokens, end) in (None, T.CLOSE, *JOINS)
             if looks_back and (end > index + 1 or alone):
@@ -69,3 +72,25 @@ def _end_of_moment(tokens: Tokens, start: int) -> int:
         elif not (seen and token.type in (T.OR, T.AND, T.SLASH) and type_at(tokens, index + 1) is T.ANCHOR):
             break
     return end
+
+
+def _counts_back_from_the_trial(period: Token, tokens: Tokens, index: int) -> bool:
+    """Whether what follows is still to come, as "the exercise test" is and "symptom onset" is not."""
+    link, event = tokens[index], tokens[index + 1 : index + 4]
+    is_window = link.text.lower() == "of" and period.value.marker == "within"
+    if not event or not (is_window or _BEFORE.fullmatch(link.text)):
+        return False
+    past = [token for token in event if token.type is T.CONCEPT or _PAST_EVENT.search(token.text)]
+    if is_window:
+        return not past or event[0].type is T.ANCHOR
+    return event[0].type not in (T.CONCEPT, T.PAST) and not (
+        event[0].type is T.DIAGNOSED and event[0].value is None
+    )
+
+
+def _joins_names(tokens: Tokens, index: int) -> bool:
+    return (
+        index + 1 < len(tokens)
+        and tokens[index].text.lower() == "of"
+        and tokens[index + 1].type in _NAMES_A_MOMENT
+    )

@@ -39,7 +39,7 @@ def _close(stack: list[list[Token]], closing: Token) -> None:
     if _EXPLANATION.match(opening.source, opening.end):
         return
     types = [token.type for token in content if token.type not in (T.GRADE, T.EQUAL)]
-    if types == [T.QUANTITY] and before and before.type is T.QUANTITY:
+    if types in ([T.QUANTITY], [T.QUANTITY, T.WORD]) and before and before.type is T.QUANTITY:
         return  # The same threshold in another unit.
     if types == [T.SEX]:
         outside.append(merged([opening, closing], T.FOR_SEX, content[0].value))

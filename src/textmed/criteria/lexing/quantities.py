@@ -154,6 +154,8 @@ class _QuantityBuilder(lark.Transformer[lark.Token, Quantity]):
 
     def pair(self, parts: list[Any]) -> Quantity:
         lower, upper = sorted(_sharing_unit(*map(_bound, _ends(parts))), key=lambda b: b.operator[0] == "<")
+        if lower.operator[0] == upper.operator[0]:
+            raise _MismatchError
         comparable = lower.unit == upper.unit or lower.unit in TIME_UNITS
         # The numbers tell a range from its complement better than "and" and "or" do.
         outside = _size(lower) >= _size(upper) if comparable else bool(_values(parts, T.OR))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from textmed.criteria.lexing.cues import longest_cue
-from textmed.criteria.lexing.tokens import T, Token
+from textmed.criteria.lexing.tokens import T, Token, merged
 from textmed.vocabulary import Kind, Mention
 from textmed.vocabulary.measurements import measurement
 from textmed.vocabulary.results import read_result
@@ -105,6 +105,8 @@ def scan(text: str, mentions: Sequence[Mention]) -> list[Token]:
             tokens.append(Token(T.STOP, start, start, text))
         if token.type is T.CLOSE and [each.type for each in tokens[-3:]] == [T.NUMBER, T.OPEN, T.NUMBER]:
             del tokens[-2:]  # "Two (2) weeks".
+        elif _completes_number_word(tokens, token):
+            tokens[-1] = merged([tokens[-1], token], T.NUMBER, (tokens[-1].value[0] + token.value[0],))
         else:
             tokens.append(token)
     return tokens
@@ -170,3 +172,9 @@ def _names_allergy(name: str, mention: Mention, mentions: Sequence[Mention]) -> 
         and other.concepts[0].kind in (Kind.DRUG, Kind.SUBSTANCE)
         for other in mentions
     )
+
+
+def _completes_number_word(before: list[Token], token: Token) -> bool:
+    """ "Seventy-five"."""
+    is_unit = token.type is T.NUMBER and token.text.isalpha() and token.value[0] < 10
+    return is_unit and bool(before) and before[-1].type is T.NUMBER and before[-1].text.lower().endswith("ty")

@@ -25,7 +25,8 @@ from textmed.logic.tree import Age, Compare, Node, Or
 
 # States that a number defines, so that the number alone decides.
 DEFINED_BY_A_NUMBER = re.compile(
-    r"impair|insufficien|dysfunction|function|[ae]mi[ac]|penia|hyper|hypo|obes|weight|(renal|kidney|liver|hepatic)"
+    r"impair|insufficien|dysfunction|function|(?<!leuk)(?<!leuka)(?<!isch)(?<!ischa)[ae]mi[ac]|obstruct|coagul|penia|hyper|hypo|obes"
+    r"|weight|(renal|kidney|liver|hepatic)"
     r"|control|cardia\b|prolong|fever|uria|adult|child|elder",
     re.IGNORECASE,
 )

@@ -97,25 +97,31 @@ def read_finding(tokens: Tokens, first: int, scope: Scope) -> Node:
     narrowing += [
         _read_qualifier([token], concept) for token in shared if token.type in (T.QUALIFIER, T.JUDGEMENT)
     ]
-    narrowing += [unknown([cue]) for cue in cues if _narrows(cue, concept, scope, (*around, *shared))]
+    narrowing += [
+        _read_cue(cue, concept, cues) for cue in cues if _narrows(cue, concept, scope, (*around, *shared))
+    ]
 
     periods = [
         token for token in (*_periods_before(before), *tokens[head + 1 : end], *shared) if is_period(token)
     ]
     if (not scope.wanted or _gives_reason(tail)) and not contains(tail, T.NOT, T.WITHOUT):
         # "Stroke causing admission in the past year": a stroke long ago is no reason to ask.
-        periods += [token for token in tail if is_period(token) and token.value.marker == "within"]
-    node = _timed(concept, cues, periods, scope)
+        windows = [token for token in tail if is_period(token) and token.value.marker == "within"]
+        periods += windows
+        if any(map(is_period, tail)) and not windows:
+            cues = [*cues, tail[0].retyped(T.PAST)]  # The unread words may well reach into the past.
+    routes = dict.fromkeys(cue.value for cue in cues if cue.type is T.ROUTE and concept.kind is Kind.DRUG)
+    if routes and type_at(tokens, head - 1) is T.OR:
+        routes = {}  # "Topical or systemic antibiotics", where the second route is part of the name.
+    node = any_of(_timed(concept, route, cues, periods, scope) for route in routes or [None])
     if tail:
         narrowing += _read_tail(tail, concept, scope)
-    if concept.kind is Kind.DRUG and len(routes := {cue.value for cue in cues if cue.type is T.ROUTE}) > 1:
-        narrowing.append(unknown([cue for cue in cues if cue.type is T.ROUTE and cue.value in routes]))
     # "4 weeks since radiotherapy to the chest" narrows the radiotherapy, not the wait.
     node = negate(all_of([node.operand, *narrowing])) if isinstance(node, Not) else all_of([node, *narrowing])
     return _with_mood(node, concept, tokens, cues, periods, scope)
 
 
-def _timed(concept: Concept, cues: Tokens, periods: Tokens, scope: Scope) -> Node:
+def _timed(concept: Concept, route: str | None, cues: Tokens, periods: Tokens, scope: Scope) -> Node:
     role = (
         Role.ALLERGY
         if contains(cues, T.ALLERGY)
@@ -123,12 +129,12 @@ def _timed(concept: Concept, cues: Tokens, periods: Tokens, scope: Scope) -> Nod
         if contains(cues, T.FAMILY)
         else Role.PATIENT
     )
-    routes = {cue.value for cue in cues if cue.type is T.ROUTE}
-    route = routes.pop() if len(routes) == 1 and concept.kind is Kind.DRUG and role is Role.PATIENT else None
     tense = read_tense(concept, cues, scope) if role is Role.PATIENT else Tense.UNSTATED
     if tense is Tense.UNSTATED and role is Role.PATIENT and kinds.leaves_a_lasting_change(concept):
         tense = Tense.EVER
-    has = Has(Named(concept.id, concept.name), tense, role=role, route=route)
+    has = Has(
+        Named(concept.id, concept.name), tense, role=role, route=route if role is Role.PATIENT else None
+    )
     if not periods:
         return has
     ordered = sorted(periods, key=lambda token: token.value.marker != "within")
@@ -191,7 +197,7 @@ def _plans(cue: Token, concept: Concept) -> bool:
 
 
 def _narrows(cue: Token, concept: Concept, scope: Scope, modifiers: Tokens) -> bool:
-    if cue.value == "recent":
+    if cue.value in ("recent", "start"):
         return not any(map(is_period, modifiers))
     if cue.value in ("active", "acute"):
         lasting = concept.course is Course.LASTING and concept.kind is not Kind.DRUG
@@ -237,6 +243,8 @@ def _adds_only_a_cue(tokens: Tokens, index: int) -> bool:
     following = type_at(tokens, index + 1)
     if token.type is T.PREPOSITION:
         return following is T.DIAGNOSED or (following is T.QUANTITY and is_period(tokens[index + 1]))
+    if token.text.lower() == "standing":  # "Of two years' standing".
+        return True
     if token.type in (T.PLAN, T.CHANGER, T.USE, T.OUTCOME):
         # With an object of its own ("requiring insulin") it begins a description.
         return following in (None, T.PERSON, T.QUANTITY, *JOINS) or (
@@ -378,3 +386,9 @@ def _read_qualifier(tokens: Tokens, concept: Concept) -> Node:
         taken = Has(Named(concept.id, concept.name), Tense.THROUGHOUT, _CHRONIC_BY_ANY_DEFINITION)
         return any_of([taken, unknown(tokens)])
     return unknown(tokens)
+
+
+def _read_cue(cue: Token, concept: Concept, cues: Tokens) -> Node:
+    if cue.value == "recent" and (contains(cues, T.NOW) or concept.course is not Course.LASTING):
+        return any_of([Has(Named(concept.id, concept.name), Tense.NOW), unknown([cue])])
+    return unknown([cue])

@@ -111,6 +111,12 @@ def _belongs_to(previous: Item, piece: Item, is_last: bool, follows_first: bool,
         return False
     if _is_weightless(previous.tokens):
         return True  # "Mild or | moderate asthma", "history of, or | current ..."
+    if (
+        not scope.wanted
+        and _is_lone_adjective(previous)
+        and piece.tokens[0].type in (T.QUALIFIER, T.JUDGEMENT)
+    ):
+        return True  # "Labile or | uncontrolled hypertension"
     if _is_weightless(piece.tokens):
         return is_last or (piece.word is None and any(map(is_period, piece.tokens))) or _opens_clause(piece)
     if piece.word is None and (piece.tokens[0].type in _CONTINUES or _opens_clause(piece)):
@@ -329,3 +335,11 @@ def _is_clause(tail: Tokens) -> bool:
 
 def _is_about_cancer(item: Item) -> bool:
     return any(token.type is T.CONCEPT and token.value[0].id in (CANCER, NEOPLASM) for token in item.tokens)
+
+
+def _is_lone_adjective(item: Item) -> bool:
+    last = item.tokens[-1]
+    is_adjective = last.type is T.WORD and last.text.endswith(
+        ("al", "ic", "ive", "ous", "ed", "ent", "ant", "le")
+    )
+    return is_adjective and _is_weightless(item.tokens[:-1])

@@ -32,7 +32,8 @@ def read_lead(lead: Tokens, listed: Token, scope: Scope) -> Node | None:
     if contains(lead, T.ASK, T.PLAN) or count == 0:
         return unknown([*lead, listed] if lead and lead[0].source is listed.source else lead or [listed])
     modifiers = shared_modifiers(lead)
-    body = _read_entries(entries, count, listed, scope.sharing(modifiers))
+    is_own_requirement = scope.wanted and contains(lead, T.CONCEPT)
+    body = _read_entries(entries, count, listed, scope.sharing(() if is_own_requirement else modifiers))
     if is_heading([token for token in lead if token not in modifiers]):
         return body
     if contains(lead, T.CHANGER, T.COHORT):

@@ -17,11 +17,12 @@ _IDLE = frozenset(
 )
 _IDLE_WORDS = re.compile(
     r"serum|plasma|blood|total|absolute|mean|average|resting|sitting|seated|supine|office|clinic|venous|of|to|from"
-    r"|peripheral|performance|functional|points?|predicted|initial|index|rating|on|fasting|central|local|interval",
+    r"|peripheral|performance|functional|points?|predicted|initial|index|rating|on|fasting|central|local|interval"
+    r"|morning|casual|cuff|diurnal|daytime|arterial|circulating|whole|baseline|qualifying|time|pretreatment|ps|units?",
     re.IGNORECASE,
 )
 # "HbA1c > 7% at diagnosis" is not about the latest value, nor "in smokers" about everyone.
-_MOVES_THE_QUESTION = re.compile(r"in|for|at|before|prior to|after|following|post|during|while|among|/", re.I)
+_MOVES_THE_QUESTION = re.compile(r"in|for|at|before|prior to|after|following|post|during|while|among", re.I)
 _THRESHOLDS = (T.QUANTITY, T.CASES)
 _NORMAL_RANGE = Quantity((Bound(">=", (1.0,), "LLN"), Bound("<=", (1.0,), "ULN")))
 
@@ -34,7 +35,7 @@ def read_measure(tokens: Tokens, head: int, scope: Scope) -> Node:
     rest = [token for token in others if token is not window and token is not value and not _is_idle(token)]
     after = [token for token in rest if token.start > max(tokens[head].start, value.start if value else 0)]
     changed = contains(scope.shared, T.CHANGER, T.PLAN, T.FAMILY) or (
-        after and _changes_meaning(after[0], value)
+        after and _changes_meaning(after[0], value, scope)
     )
     node = None
     if len(rest) == len(after) and not changed:
@@ -109,11 +110,12 @@ def _is_idle(token: Token) -> bool:
     return token.type in _IDLE or token.type is T.ABNORMAL or bool(_IDLE_WORDS.fullmatch(token.text))
 
 
-def _changes_meaning(first: Token, value: Token | None) -> bool:
+def _changes_meaning(first: Token, value: Token | None, scope: Scope) -> bool:
     # An unknown word right after a bare number may be its unit.
-    unit_unknown = first.type in (T.WORD, T.TIME) and value is not None and value.type is T.QUANTITY
-    unit_unknown = unit_unknown and value is not None and not value.value.bounds[-1].unit
-    return unit_unknown or first.type is T.CHANGER or bool(_MOVES_THE_QUESTION.fullmatch(first.text))
+    has_no_unit = value is not None and value.type is T.QUANTITY and not value.value.bounds[-1].unit
+    if first.type is T.CHANGER or first.text == "/" or (has_no_unit and first.type in (T.WORD, T.TIME)):
+        return True
+    return scope.wanted and bool(_MOVES_THE_QUESTION.fullmatch(first.text))
 
 
 def _window(token: Token) -> Period | None:

@@ -120,7 +120,8 @@ def _read_linked(tokens: Tokens, link: int, scope: Scope) -> Node | None:
 
 
 def _read_heads(tokens: Tokens, scope: Scope) -> Node | None:
-    other_subject = find(tokens, (*_ANOTHER_SUBJECT, T.PLAN, T.PREPOSITION))
+    whole_words = [token.retyped(T.WORD) if token.value == "word" else token for token in tokens]
+    other_subject = find(whole_words, (*_ANOTHER_SUBJECT, T.PLAN, T.PREPOSITION))
     is_own = [
         token.type in DEMOGRAPHICS
         and (other_subject is None or index < other_subject or _only_prepositions(tokens[:index], token))

@@ -99,7 +99,8 @@ def _read_restated(tokens: Tokens, scope: Scope) -> Node | None:
     modal = find(tokens, (T.MODAL,))
     if modal is not None and type_at(tokens, modal + 1) is T.NOT:
         return negate(requirement)
-    # "No diagnosis of X" may also mean what it says.
+    if contains(tokens[:2], T.DIAGNOSED):
+        return unknown(tokens)  # "No diagnosis of X" as often means what it says.
     return scope.soften(negate(requirement), tokens) if is_answerable(requirement) else requirement
 
 

@@ -83,6 +83,11 @@ def _read_modal(subject: Tokens, rest: Tokens, scope: Scope) -> Node | None:
     )
     if is_property and not contains(subject, T.QUANTITY, T.PERSON):
         return read_statement([*subject, *predicate], scope)
+    if type_at(predicate, len(predicate) - 1) is T.LIST and not contains(
+        subject, *HEADS, T.PERSON, T.FOR_SEX
+    ):
+        label = [token for token in subject if token.type not in (T.PREPOSITION, T.COMMA)]
+        return read_statement([*label, *predicate], scope)  # "Blood counts must meet the following:"
     names_people = contains(subject, T.PERSON, T.FOR_SEX, *DEMOGRAPHICS)
     treatments = [
         t for t in subject if t.type is T.CONCEPT and t.value[0].kind in (Kind.DRUG, Kind.PROCEDURE)

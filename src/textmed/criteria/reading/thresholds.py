@@ -1,7 +1,9 @@
 """A measurement or an age, and the quantity after it, as comparisons."""
 
 import math
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Literal, cast
 
@@ -19,7 +21,15 @@ _HIGHEST_MULTIPLE_OF_NORMAL = 100
 
 
 def read_age(token: Token) -> Node | None:
-    return _read_cases(token, lambda quantity: _joined(quantity, _age))
+    node = _read_cases(token, lambda quantity: _joined(quantity, _age))
+    if node and re.search(r"hours?|hrs?|\dh\b", token.text, re.IGNORECASE):
+        if not isinstance(node, Age):
+            return None
+        # A birth date has no hour: only a day or more from the limit is certain.
+        early, late = (Period(max(0, node.period.amount + days), "day") for days in (-1, 1))
+        strict, loose = (early, late) if node.operator[0] == "<" else (late, early)
+        return between(replace(node, period=strict), replace(node, period=loose), [token])
+    return node
 
 
 def read_threshold(measured: Measurement, token: Token, within: Period | None, scope: Scope) -> Node | None:
@@ -56,8 +66,8 @@ def _joined(quantity: Quantity, read: Callable[[Bound], Node | None]) -> Node | 
 
 
 def _age(bound: Bound) -> Node | None:
-    # A lone number is nearly always a limit that lost its sign, and hours are finer than a birth date.
-    period = None if bound.operator == "=" or bound.unit == "hour" else period_of(bound)
+    # A lone number is nearly always a limit that lost its sign.
+    period = None if bound.operator == "=" else period_of(bound)
     return period and Age(bound.operator, period)
 
 

@@ -45,7 +45,9 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
         return replace(has, tense=tense, period=period)
 
     is_diagnosis = concept.kind in _DIAGNOSES
-    dates_onset = is_diagnosis and (contains(modifiers, T.DIAGNOSED) or quantity.marker == "for")
+    dates_onset = any(token.value == "start" for token in modifiers) or (
+        is_diagnosis and (contains(modifiers, T.DIAGNOSED) or quantity.marker == "for")
+    )
     if len(quantity.bounds) > 1:
         if not is_diagnosis or not (dates_onset or quantity.anchor):
             return None
@@ -69,7 +71,7 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
         return during(Tense.WITHIN, last)
     if quantity.anchor == "other" and scope.wanted and not dates_onset:
         return negate(during(Tense.WITHIN, last))  # "At least 4 weeks since surgery" asks for no surgery.
-    if is_diagnosis:
+    if is_diagnosis or dates_onset:
         return during(Tense.BEGUN_BEFORE, last)
     if quantity.marker == "for" or (
         has.tense is Tense.NOW and not quantity.anchor and contains(modifiers, T.USE)
