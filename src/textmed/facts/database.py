@@ -1,5 +1,7 @@
 """Open a patient database for reading."""
 
+import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
@@ -27,25 +29,24 @@ def is_database(path: Path) -> bool:
 class Database:
     """The tables of `schema.py`, read-only. The connection may still make temporary tables."""
 
-    def __init__(self, connection: Connection, metadata: dict[str, str]) -> None:
+    def __init__(self, connection: Connection, metadata: dict[str, str], cleanup: ExitStack) -> None:
         self.connection = connection
         self._metadata = metadata
+        self._cleanup = cleanup
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        # Attached and not opened by name: DuckDB shares one instance among all who open a path, and
-        # would go on showing the old file after a load has replaced it.
-        connection = connect()
-        try:
+        with ExitStack() as cleanup:
+            # DuckDB would otherwise spill patient data into the current folder.
+            spill = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="textmed-"))
+            connection = cleanup.enter_context(connect())
+            connection.execute("SET temp_directory = ?", [spill])
+            # Attached and not opened by name: DuckDB shares one instance among all who open a path, and
+            # would go on showing the old file after a load has replaced it.
             metadata = attach_for_reading(connection, path, "chart")
             # Views and not USE, which a cursor of the connection would not inherit.
             connection.execute(";".join(f"CREATE VIEW {name} AS FROM chart.{name}" for name in TABLE_NAMES))
-            # DuckDB would otherwise spill patient data into the current folder.
-            connection.execute("SET temp_directory = ?", [f"{path.absolute()}.tmp"])
-        except BaseException:
-            connection.close()
-            raise
-        return cls(connection, metadata)
+            return cls(connection, metadata, cleanup.pop_all())
 
     def terms(self, vocabulary: Linker) -> list[Term]:
         """Every term with its meaning, in order of id."""
@@ -54,7 +55,7 @@ class Database:
         return link_terms(self.connection, vocabulary)
 
     def close(self) -> None:
-        self.connection.close()
+        self._cleanup.close()
 
     def __enter__(self) -> Self:
         return self

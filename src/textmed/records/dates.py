@@ -14,10 +14,11 @@ _MONTHS = re.findall(
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_EMPTY_DATES = ("1900-01-01", "1899-12-30")  # What SQL Server and spreadsheets make of an empty cell.
 _PLAUSIBLE_YEARS = range(1850, 2900)  # Date-shifted records run to the 2200s; 9999 means "no end".
 _YEARS_AHEAD_FOR_TWO_DIGITS = 5
 
-_ISO = r"(19|2[0-8])\d\d-\d\d-\d\d([T ]\d\d:\d\d[-+:.\dZ]*)?"
+_ISO = r"(19[1-9]|2[0-8]\d)\d-\d\d-\d\d([T ]\d\d:\d\d[-+:.\dZ]*)?"
 _TIME = r"(?i)[T ,:]+(\d\d?):(\d\d)(?::(\d\d))?(?:[.,]\d+)? ?(?:([ap])\.?m\.?)? ?[a-z]{0,4} ?(?:[-+][\d:]+)?$"
 
 _MACROS = f"""
@@ -61,9 +62,10 @@ def respell_dates(staging: Staging, table: Table, fields: Sequence[str]) -> None
 
 
 def _respelled(day: str, day_first: bool, latest_year: int) -> str | None:
-    if day.lower() in _NO_DATE or re.search(r"\b(9999|0000)\b", day):
+    if day.lower() in _NO_DATE or re.search(r"\b(9999|0000|0001)\b", day):
         return None
-    return iso_date(day, day_first=day_first, latest_year=latest_year) or "unreadable"
+    iso = iso_date(day, day_first=day_first, latest_year=latest_year) or "unreadable"
+    return None if iso in _EMPTY_DATES else iso
 
 
 def _proofs_of_order(days: Sequence[str]) -> dict[bool, str]:

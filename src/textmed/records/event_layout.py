@@ -19,8 +19,8 @@ class Layout:
     system: str | None
 
 
-def is_header(columns: Sequence[str]) -> bool:
-    return bool(_fields(columns))
+def is_header(columns: Sequence[str], file_stem: str) -> bool:
+    return bool(_fields(columns, file_stem))
 
 
 def layout_of(table: Table) -> Layout:
@@ -40,7 +40,7 @@ def layout_of(table: Table) -> Layout:
         raise InputError(cause, table.source.file.label, "header")
     else:
         columns = list(table.columns)
-    fields = _fields(columns)
+    fields = _fields(columns, table.source.file.stem)
     from_columns = kinds.get(fields.get("name", "")) or kinds.get(fields.get("code", ""))
     # But visits.csv or results.csv may hold anything at all.
     fallback = None if from_file in ("encounter", "measurement") else from_file
@@ -64,7 +64,7 @@ def _bare(name: str) -> str:
     return re.sub(r"[^a-z0-9]", "", re.sub(r"[(\[].*", "", name.lower()))
 
 
-def _fields(columns: Sequence[str]) -> dict[str, str]:
+def _fields(columns: Sequence[str], file_stem: str) -> dict[str, str]:
     """The column for each field, or nothing if these are not the columns of events or of patients."""
     by_spelling = {_bare(column): column for column in reversed(columns)}
     fields = {}
@@ -76,7 +76,9 @@ def _fields(columns: Sequence[str]) -> dict[str, str]:
     describes_patients = any(field in fields for field in ("sex", "born", "age", "died"))
     is_dated = "onset" in fields or "recorded" in fields
     has_event_columns = any(field in fields for field in ("code", "reading", "number", "kind"))
-    if fields.get("name") == "name" and not has_event_columns and (describes_patients or not is_dated):
+    lists_people = re.search(words.PEOPLE, file_stem)
+    lists_events = has_event_columns or kind_named(file_stem) or (is_dated and not lists_people)
+    if fields.get("name") == "name" and not lists_events:
         del fields["name"]  # It is the person's.
     # A bare id may be a row's or a dictionary's, unless the table is plainly about people or their days.
     if _bare(fields["patient"]) in ("id", "recordid") and not (describes_patients or is_dated):

@@ -79,6 +79,7 @@ UNTELLING = (
     r"|exposure|occurrence|export|extract|data|table|report|copy|part|icd"
 )
 
+PEOPLE = r"^(patients?|people|persons?|subjects?|participants?)[^a-z]*(list|$)|demograph"  # In a file's name.
 INPATIENT = r"inpatient|hospitali[sz]|admission|admitted|^imp$"
 EMERGENCY = r"emergency|^(ed|er|emer|a&e)\b"
 

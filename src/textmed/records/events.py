@@ -40,7 +40,7 @@ WITH stated AS (
     SELECT *, try_cast(regexp_extract(age, '^[>≥= ]*(\d{{1,3}})(\D|$)', 1) AS INTEGER) AS count,
         CASE lower(regexp_extract(age, '\d *([a-zA-Z])', 1)) WHEN 'm' THEN INTERVAL 1 MONTH
             WHEN 'w' THEN INTERVAL 7 DAY WHEN 'd' THEN INTERVAL 1 DAY ELSE INTERVAL 1 YEAR END AS step
-    FROM stated
+    FROM (SELECT * REPLACE (nullif(age, '999') AS age) FROM stated)  -- A common code for "unknown".
 )
 SELECT patient AS id, sex, born, died, race, ethnicity, age_on, step * count AS youngest,
     -- "90+" and ">89" are how de-identified data hides the oldest, and "60-69" how it hides the rest.
@@ -101,7 +101,7 @@ class EventsReader:
         self._tables: list[Table] = []
 
     def claim(self, source: Source) -> bool:
-        if table := find_table(source, is_header):
+        if table := find_table(source, lambda columns: is_header(columns, source.file.stem)):
             self._tables.append(table)
         return table is not None
 

@@ -113,7 +113,7 @@ FROM coded
 _TARGETS = """
 CREATE TABLE fhir_targets AS
 SELECT rowid AS target, file, type, url, updated, person, system, code, display,
-    coalesce(id, id_in(without_history(url), type), split_part(person.identifiers[1], '|', 2)) AS id
+    coalesce(id, id_in(without_history(url), type)) AS id
 FROM fhir_rows WHERE type IN ('Patient', 'Medication');
 
 CREATE TABLE fhir_aliases AS

@@ -13,10 +13,13 @@ BLANKS = frozenset(
     {"", "-", "--", "---", "–", "—", ".", "?", "n/a", "na", "#n/a", "nan", "null", "none given"}
 )
 _MISSING_RESULT = re.compile(
-    r"_+|\*+|#\w+[!?]?|pending|cancell?ed|not (done|performed|available|reported)|unable to .*|error|tnp|qns"
-    r"|(grossly )?ha?emoly[sz]ed|clotted|see (comment|note|report)s?\.?",
+    r"_+|\*+|#\S+|-?inf(inity)?|pending|cancell?ed|not (done|performed|available|reported)|unable to .*"
+    r"|error|tnp|qns|(grossly )?ha?emoly[sz]ed|clotted|see (comment|note|report)s?\.?",
     re.IGNORECASE,
 )
+_INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\x00-\x08\x0e-\x1f\u200b-\u200d\ufeff]")
+# Not NFKC, which would turn 10⁹/L into 109/L.
+_FULL_WIDTH_TO_ASCII = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
 _DENIALS = frozenset({"no", "n", "false", "absent", "denied", "denies", "negative", "neg", "never", "none"})
 
 # Some sources file who the patient is, and where they live, as observations.
@@ -88,7 +91,7 @@ def interpret(as_written: Reading, is_zero: bool | None, vocabulary: Linker) -> 
 
 
 def _tidy(text: str) -> str:
-    return " ".join(re.sub("[\u200b-\u200d\ufeff]", "", text).split())
+    return " ".join(_INVISIBLE.sub("", text).translate(_FULL_WIDTH_TO_ASCII).split())
 
 
 def _reason_to_skip(reading: Reading, is_zero: bool | None, vocabulary: Linker) -> str | None:

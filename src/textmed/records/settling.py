@@ -124,7 +124,7 @@ FROM combined FULL JOIN seen_patients USING (id);
 
 _FACT_COUNTS = f"""
 SELECT skipped, count(*), count(*) FILTER (start IS NULL AND stop IS NULL),
-    count(*) FILTER (stop < earliest_start)
+    count(*) FILTER (stop < earliest_start), count(*) FILTER (code IS NULL AND display IS NULL)
 FROM judged_facts WHERE skipped IS NOT NULL OR kind IS DISTINCT FROM '{VISIT}' GROUP BY ALL
 """
 
@@ -141,12 +141,13 @@ def settle(staging: Staging, vocabulary: Linker) -> int:
     connection.execute(_SPELLINGS)
     create_table_from_rows(connection, "readings", _READING_COLUMNS, _readings(staging, vocabulary))
     connection.execute(_FACTS + _PATIENTS)
-    for reason, count, undated, reversed_dates in staging.rows(_FACT_COUNTS):
+    for reason, count, undated, reversed_dates, unnamed in staging.rows(_FACT_COUNTS):
         if reason:
             staging.skipped[reason] += count
         else:
             staging.warnings["records with no usable date"] += undated
             staging.warnings["records that end before they start"] += reversed_dates
+            staging.warnings["records with no code or name"] += unnamed
     [(patients, conflicting, unborn, nameless)] = staging.rows(_PATIENT_COUNTS)
     staging.warnings["patients whose rows disagree on sex or birth date"] += conflicting
     staging.warnings["patients with no birth date in this load"] += unborn

@@ -48,15 +48,17 @@ CREATE MACRO natural_key(kind, code, display, start) AS
 CREATE MACRO record_version(file, updated := 0, position := 0) AS
     (updated::HUGEINT << 64) + (file::HUGEINT << 40) + position;
 
--- Dates are cut before their time zone, so that they keep the source's calendar day.
-CREATE MACRO first_day(iso) AS try_cast(
-    CASE strlen(iso) WHEN 4 THEN iso || '-01-01' WHEN 7 THEN iso || '-01' ELSE left(iso, 10) END AS DATE);
-CREATE MACRO final_day(iso) AS CASE strlen(iso)
+-- DuckDB would read 03-08-56 as the year 3, and 0001-01-01 and 9999-12-31 only mean "none".
+CREATE MACRO is_iso(text) AS text BETWEEN '1850' AND '2900' AND substr(text, 5, 1) IN ('', '-');
+CREATE MACRO first_day(iso) AS CASE WHEN is_iso(iso) THEN try_cast(
+    CASE strlen(iso) WHEN 4 THEN iso || '-01-01' WHEN 7 THEN iso || '-01' ELSE left(iso, 10) END AS DATE) END;
+CREATE MACRO final_day(iso) AS CASE WHEN is_iso(iso) THEN CASE strlen(iso)
     WHEN 4 THEN try_cast(iso || '-12-31' AS DATE)
     WHEN 7 THEN last_day(try_cast(iso || '-01' AS DATE))
-    ELSE try_cast(left(iso, 10) AS DATE) END;
+    ELSE try_cast(left(iso, 10) AS DATE) END END;
+-- Times are cut before their zone, so that they keep the source's calendar day.
 CREATE MACRO final_moment(iso) AS coalesce(
-    CASE WHEN strlen(iso) > 10 THEN
+    CASE WHEN strlen(iso) > 10 AND is_iso(iso) THEN
         try_cast(left(iso, if(substr(iso, 17, 1) = ':', 19, 16)) AS TIMESTAMP) END,
     final_day(iso));
 

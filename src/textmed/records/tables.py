@@ -14,6 +14,9 @@ from textmed.records.staging import Source, Staging, select_list
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".parquet", ""})
 
+_FOOTER = r"(?i)^((grand |sub)?totals?\b|\(?\d+ (rows?|records?)\b|```|(generated|exported|printed) |end of )"
+_FOOTER_ROWS = 4
+
 _READ_CSV = r"""read_csv(
     $path, columns = $columns, delim = $delimiter, compression = $compression, header = true,
     quote = $quote, escape = $quote, nullstr = ['', 'NULL', '\N'], auto_detect = false, strict_mode = true,
@@ -85,7 +88,7 @@ def read_table(
         parameters = {"columns": dict.fromkeys(names, "VARCHAR"), "quote": '"' if has_quotes else ""}
         _read_csv(staging, source, table.header, query.replace("{}", _READ_CSV), parameters)
     if "patient" in fields:
-        _check_ids(staging, table)
+        _tidy_ids(staging, table)
 
 
 def _read_csv(
@@ -141,7 +144,14 @@ def _ends_with_line_break(source: Source) -> bool:
     return last.endswith((b"\n", b"\r"))
 
 
-def _check_ids(staging: Staging, table: Table) -> None:
+def _tidy_ids(staging: Staging, table: Table) -> None:
+    [(footers,)] = staging.rows(
+        f"""DELETE FROM source_rows WHERE rowid >= (SELECT max(rowid) - {_FOOTER_ROWS} FROM source_rows)
+        AND regexp_matches(patient, '{_FOOTER}')"""
+    )
+    staging.skipped["a total or note at the foot of a table"] += footers
+    # pandas writes whole numbers so in a column that has gaps.
+    staging.rows("UPDATE source_rows SET patient = left(patient, -2) WHERE ends_with(patient, '.0')")
     rounded = staging.rows(
         r"""SELECT patient FROM source_rows
         WHERE contains(patient, '+') AND regexp_full_match(patient, '-?\d([.,]\d+)?[eE]\+\d+') LIMIT 1"""
