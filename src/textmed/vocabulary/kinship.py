@@ -3,10 +3,18 @@
 from functools import cache, lru_cache
 
 from textmed.vocabulary.concepts import Concept, Kind, Link, RecordKind
-from textmed.vocabulary.landmarks import NEOPLASM, VACCINE
+from textmed.vocabulary.landmarks import CANCER, NEOPLASM, VACCINE
 from textmed.vocabulary.lexicon import Lexicon, Relation
 from textmed.vocabulary.word_lists import word_list
-from textmed.vocabulary.words import content_words, normal_words, stem_set, stems, stems_of, word_set
+from textmed.vocabulary.words import (
+    any_order,
+    content_words,
+    normal_words,
+    stem_set,
+    stems,
+    stems_of,
+    word_set,
+)
 
 _CLINICAL = {Kind.CONDITION, Kind.SYMPTOM}
 _KINDS_HELD = {
@@ -24,6 +32,8 @@ _KINDS_HELD = {
 _TOO_BROAD_TO_HINT = 1000
 # "Some named heart disease" is not possibly heart failure, but "some named asthma" may be allergic.
 _TOO_BROAD_WHEN_NARROWED = 60
+_TOO_BROAD_TO_QUALIFY = 200
+_WIDEST_ORGAN = 500  # Descendants of the cancer of one organ.
 
 
 class Kinship:
@@ -31,6 +41,8 @@ class Kinship:
         self._lexicon = lexicon
         self._name_words = cache(self._read_name_words)
         self._telling_stems = cache(self._read_telling_stems)
+        self._unqualified = cache(self._read_unqualified)
+        self._organs = cache(self._read_organs)
         self._is_classed = cache(self._read_is_classed)
         self._doubts = lru_cache(maxsize=100_000)(self._read_doubts)
 
@@ -42,19 +54,37 @@ class Kinship:
             return True
         if link.kind is not None and concept.kind not in _KINDS_HELD[link.kind]:
             return False
-        if link.kind is RecordKind.IMMUNIZATION and VACCINE not in self._lexicon.ancestors(concept_id):
+        is_vaccine = link.kind is RecordKind.IMMUNIZATION or VACCINE in link.categories
+        if is_vaccine and VACCINE not in self._lexicon.ancestors(concept_id):
             return False
         ancestors = self._lexicon.ancestors(concept_id)
         for id in link.concepts:
             if id in ancestors and id != concept_id and self._is_vaguer_form(link, id, concept):
                 return True
+        if self._is_other_aspect(link, concept):
+            return True
         if concept.is_class and self._is_unclassed_drug(link):
             return True
         words = link.words or content_words(normal_words(display))
         if link.concepts:
             return self._is_named_in(link, words, concept)
         telling = stems_of(words)
-        return not any(map(str.isalpha, telling)) or not telling.isdisjoint(self._telling_stems(concept_id))
+        if not any(map(str.isalpha, telling)):
+            return True
+        if concept.kind in (Kind.PROCEDURE, Kind.DEVICE):  # An organ alone says little: "bone density scan".
+            return any(
+                stems_of(essential) <= telling for _, essential in self._name_words(concept_id) if essential
+            )
+        return not telling.isdisjoint(self._telling_stems(concept_id))
+
+    def _is_other_aspect(self, link: Link, concept: Concept) -> bool:
+        """Alcoholic cirrhosis may be decompensated cirrhosis, though neither is under the other."""
+        bases, ancestors = self._unqualified(concept.id), self._lexicon.ancestors(concept.id)
+        for id in link.concepts:
+            if not (bases.isdisjoint(self._lexicon.ancestors(id)) and ancestors.isdisjoint(self._organs(id))):
+                denied = self._lexicon.related(Relation.DENIED_ANCESTORS, id)
+                return ancestors.isdisjoint(denied) and not _contradict(link.words, concept.name)
+        return False
 
     def _is_named_in(self, link: Link, words: frozenset[str], concept: Concept) -> bool:
         """The hierarchy may lack an edge that the words show: a "peritonsillar abscess" is an abscess."""
@@ -76,7 +106,7 @@ class Kinship:
             return is_tumour or breadth <= _TOO_BROAD_TO_HINT
         if _contradict(link.words, concept.name):
             return False
-        if is_tumour and breadth <= _TOO_BROAD_TO_HINT // 2:
+        if is_tumour and breadth <= _WIDEST_ORGAN:
             return True
         if broader_id not in link.categories and breadth <= _TOO_BROAD_WHEN_NARROWED:
             return True
@@ -89,6 +119,32 @@ class Kinship:
         if link.kind not in (RecordKind.DRUG, RecordKind.IMMUNIZATION, RecordKind.ALLERGY):
             return False
         return not link.concepts or bool(link.unread) or not all(map(self._is_classed, link.concepts))
+
+    def _read_unqualified(self, id: str) -> frozenset[str]:
+        """What a concept named with a word such as "resistant" is without it."""
+        (concept,) = self._lexicon.concepts([id])
+        words = content_words(normal_words(concept.name))
+        if concept.kind is not Kind.CONDITION or words.isdisjoint(word_set("aspects")):
+            return frozenset()
+        return frozenset(
+            ancestor
+            for ancestor in self._lexicon.ancestors(id) - {id}
+            if len(self._lexicon.descendants(ancestor)) <= _TOO_BROAD_TO_QUALIFY
+            and any(name < words for name, _ in self._name_words(ancestor))
+        )
+
+    def _read_organs(self, id: str) -> frozenset[str]:
+        """Breast cancer, for a cancer of one quadrant: the part says as little of histology as the whole."""
+        lineage, (concept,) = self._lexicon.ancestors(id), self._lexicon.concepts([id])
+        if CANCER not in lineage or "cancer" not in any_order(concept.name).split():
+            return frozenset()
+        coded = {coded for (coded,) in self._lexicon.store.rows("SELECT DISTINCT concept FROM code_ranges")}
+        organs = self._lexicon.most_specific(sorted(lineage & coded))
+        return frozenset(
+            organ
+            for organ in organs
+            if organ != id and len(self._lexicon.descendants(organ)) <= _WIDEST_ORGAN
+        )
 
     def _read_is_classed(self, id: str) -> bool:
         lineage = self._lexicon.concepts(self._lexicon.ancestors(id))

@@ -76,16 +76,12 @@ class Lexicon:
             while node:
                 if name := node.get(_NAME_ENDS):
                     ids, cased = name
-                    start, end = token.start(), tokens[last].end()
+                    start, end = token.start(), _past_bracket(text, token.start(), tokens[last].end())
                     if not cased or (_is_spelt(text[start:end], cased) and not _is_shouted(tokens, first)):
-                        if text[end : end + 1] == ")" and text.count("(", start, end) > text.count(
-                            ")", start, end
-                        ):
-                            end += 1
                         found.append(Mention(start, end, self.concepts(ids)))
                 last += 1
                 node = node.get(words[last])
-        return found
+        return _without_false_friends(found)
 
     def _read_concept(self, id: str) -> Concept | None:
         row = self.store.first("SELECT * FROM concepts WHERE id = ?", id)
@@ -117,6 +113,18 @@ class Lexicon:
                 node = node.setdefault(following, {})
             node.setdefault(_NAME_ENDS, (ids.split(), cased))
         return root
+
+
+def _past_bracket(text: str, start: int, end: int) -> int:
+    """A name such as "Lp(a)" takes its closing bracket."""
+    return end + (text[end : end + 1] == ")" and text.count("(", start, end) > text.count(")", start, end))
+
+
+def _without_false_friends(found: list[Mention]) -> list[Mention]:
+    """A name with no concepts hides those within it: "ST depression" is no depression."""
+    for hiding in [mention for mention in found if not mention.concepts]:
+        found = [mention for mention in found if mention.start < hiding.start or mention.end > hiding.end]
+    return found
 
 
 def _is_spelt(written: str, cased: str | None) -> bool:

@@ -17,6 +17,7 @@ CREATE TABLE concepts (
 CREATE TABLE recordable (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE relatives (relation TEXT, id TEXT, others TEXT, PRIMARY KEY (relation, id)) WITHOUT ROWID;
 -- cased: the only spelling that matches, for short abbreviations.
+-- A name with no concepts is a false friend, which hides the names within it.
 CREATE TABLE names (key TEXT PRIMARY KEY, concepts TEXT, cased TEXT) WITHOUT ROWID;
 CREATE TABLE unordered_names (key TEXT PRIMARY KEY, concepts TEXT) WITHOUT ROWID;
 -- stated: by the project or the user, and not merely a cross-reference.

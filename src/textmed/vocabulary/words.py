@@ -10,7 +10,10 @@ from textmed.vocabulary.word_lists import word_list
 # Stands for any punctuation that a name does not normally run across.
 BREAK = ","
 # A full stop after one or two letters shortens a word ("H. pylori", "St. John's") and breaks nothing.
-TOKEN = re.compile(r"[^\W_]+(?:['’`´]s(?![^\W_]))?|[,;:()\[\]<>=≤≥+&%]|(?<=[^\W_]{3})\.(?!\d)")
+TOKEN = re.compile(
+    r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*(?:['’`´][sS](?![^\W_]))?"
+    r"|[,;:()\[\]<>=≤≥+&%]|(?<=[^\W_]{3})\.(?!\d)"
+)
 
 _SIGNS = {"+": "positive", "&": "and", "%": "percent"}
 _BRITISH = [
@@ -67,7 +70,7 @@ def normal_word(token: str) -> str:
 
 
 def normal_words(text: str) -> list[str]:
-    words = (normal_word(token) for token in TOKEN.findall(re.sub(r"(?<=\w['’])S\b", "s", text)))
+    words = (normal_word(token) for token in TOKEN.findall(text))
     return [word for word in words if word]
 
 
@@ -81,6 +84,10 @@ def unordered_key(words: Iterable[str]) -> str:
     if "malignant" in kept and kept & {"neoplasm", "cancer"}:
         kept = kept - {"malignant", "neoplasm"} | {"cancer"}
     return " ".join(sorted(kept))
+
+
+def any_order(name: str) -> str:
+    return unordered_key(normal_words(name))
 
 
 @cache

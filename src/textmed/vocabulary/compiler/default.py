@@ -11,11 +11,12 @@ from textmed.vocabulary.compiler.drugs import Pharmacy, apply_drug_courses
 from textmed.vocabulary.compiler.hierarchy import trace_lineage
 from textmed.vocabulary.compiler.icd import add_icd
 from textmed.vocabulary.compiler.mesh import add_mesh, read_bundled
-from textmed.vocabulary.compiler.writer import mark_recordable, new_layer, save_layer, write_layer
+from textmed.vocabulary.compiler.writer import insert, mark_recordable, new_layer, save_layer, write_layer
 from textmed.vocabulary.concepts import Kind, RecordKind
 from textmed.vocabulary.measurements import all_measurements
 from textmed.vocabulary.store import DEFAULT_PATH, Store, open_layer
 from textmed.vocabulary.vocabulary import Vocabulary
+from textmed.vocabulary.words import word_set
 
 
 def is_up_to_date(path: Path = DEFAULT_PATH) -> bool:
@@ -37,6 +38,7 @@ def compile_default(path: Path = DEFAULT_PATH) -> None:
     apply_drug_courses(draft, lineage.ancestors)
     with closing(new_layer()) as layer:
         write_layer(layer, draft, lineage, fingerprint)
+        insert(layer, "names", [(key, "", None) for key in sorted(word_set("false_friends"))])
         mark_recordable(layer, lineage, _reached_by_icd(Vocabulary(Store([layer])), draft))
         save_layer(layer, path)
 

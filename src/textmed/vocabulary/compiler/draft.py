@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from textmed.vocabulary.concepts import Course, Kind
-from textmed.vocabulary.words import name_key, normal_words, unordered_key
+from textmed.vocabulary.words import any_order, name_key
 
 
 class Trust(IntEnum):
@@ -30,6 +30,7 @@ class Entry:
     foreign_parents: set[str] = field(default_factory=set)
     is_not: set[str] = field(default_factory=set)
     is_perhaps: set[str] = field(default_factory=set)
+    lookalikes: set[str] = field(default_factory=set)  # Perhaps the same thing under another name.
     ingredients: set[str] = field(default_factory=set)
     course: Course = Course.LASTING
     usual_days: int | None = None
@@ -86,10 +87,6 @@ class Draft:
         while id in self._merged_into:
             id = self._merged_into[id]
         return id
-
-
-def any_order(name: str) -> str:
-    return unordered_key(normal_words(name))
 
 
 def own_id(name: str) -> str:

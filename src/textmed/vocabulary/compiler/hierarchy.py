@@ -66,6 +66,7 @@ class _Tracer:
                 *(lineage.ancestors[parent] for parent in self.visit_all(entry.stated_parents))
             )
             self._open_path.remove(id)
+            doubtful |= entry.lookalikes
             # To leave a concept is to leave all that lies between, too.
             for top in self._current(entry.is_perhaps):
                 doubtful |= self._below_concept(top, certain - stated) | {top}

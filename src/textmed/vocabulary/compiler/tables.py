@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from textmed.errors import InputError
-from textmed.vocabulary.compiler.draft import Draft, Entry, Trust, any_order, own_id
+from textmed.vocabulary.compiler.draft import Draft, Entry, Trust, own_id
 from textmed.vocabulary.compiler.hierarchy import Lineage
 from textmed.vocabulary.concepts import Course, Kind
 from textmed.vocabulary.landmarks import POSSIBLY, ROLES
 from textmed.vocabulary.linking.systems import HIERARCHICAL_SYSTEMS, normal_code
 from textmed.vocabulary.word_lists import TABLES
+from textmed.vocabulary.words import any_order
 
 CLINICAL = (Kind.CONDITION, Kind.SYMPTOM)
 # Before a name that MeSH lists under another heading: it is a concept of its own.

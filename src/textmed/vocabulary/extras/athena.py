@@ -20,6 +20,11 @@ _CONCEPT_COLUMNS = (
 )
 
 
+def is_concept_table(file: DataFile) -> bool:
+    is_table = file.suffix in (".csv", ".tsv", ".txt")
+    return is_table and bool(find_header(file, lambda names: set(_CONCEPT_COLUMNS.split()) <= set(names)))
+
+
 def read_athena(files: Mapping[str, DataFile], layer: sqlite3.Connection) -> list[ForeignTerm]:
     """`files` is by table name. Millions of codes go straight to the layer, and not through memory."""
     terms = _read_concepts(files["concept"], layer)

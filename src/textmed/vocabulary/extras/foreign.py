@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from textmed.vocabulary.compiler.draft import Draft, Entry, Trust
 from textmed.vocabulary.compiler.hierarchy import Lineage, trace_lineage
 from textmed.vocabulary.compiler.tables import kinds_like
-from textmed.vocabulary.concepts import Concept, Kind
+from textmed.vocabulary.concepts import Concept, Kind, RecordKind
 from textmed.vocabulary.lexicon import Lexicon
+from textmed.vocabulary.linking.linker import Linker
 from textmed.vocabulary.linking.phrases import first_of_kind
 
 
@@ -32,6 +33,7 @@ def entry_of(draft: Draft, concept: Concept) -> Entry:
 def adopt(draft: Draft, terms: list[ForeignTerm], below: Lexicon) -> None:
     """A known concept gains names and codes. A new one gets its own place in the hierarchy too."""
     entries: dict[str, Entry] = {}
+    linker = Linker(below)
     for term in terms:
         alike = kinds_like(term.kind)
         candidates = below.lookup(term.name) + below.concepts(term.same_as)
@@ -54,6 +56,15 @@ def adopt(draft: Draft, terms: list[ForeignTerm], below: Lexicon) -> None:
             entry.foreign_parents |= {id for id in parents if id in draft.entries and not below.concept(id)}
         else:
             entry.parents |= {id for id in parents if id in draft.entries or below.concept(id)}
+            entry.parents |= _read_from_name(term, linker)
+
+
+def _read_from_name(term: ForeignTerm, linker: Linker) -> set[str]:
+    """What a record of this name linked to before, so that adding a file loses no link."""
+    kind = {Kind.CONDITION: RecordKind.CONDITION, Kind.PROCEDURE: RecordKind.PROCEDURE}.get(term.kind)
+    link = linker.link(kind, "", "", term.name) if kind else None
+    is_plain = link and link.kind is kind and not (link.history or link.suspected)
+    return set(link.concepts) if link and is_plain else set()
 
 
 def lineage_over(draft: Draft, below: Lexicon) -> Lineage:

@@ -10,7 +10,7 @@ from textmed.errors import InputError
 from textmed.files import DataFile, data_files
 from textmed.vocabulary.compiler.draft import Draft
 from textmed.vocabulary.compiler.writer import new_layer, save_layer, write_layer
-from textmed.vocabulary.extras.athena import read_athena
+from textmed.vocabulary.extras.athena import is_concept_table, read_athena
 from textmed.vocabulary.extras.foreign import ForeignTerm, adopt, lineage_over
 from textmed.vocabulary.extras.local import local_header, read_local
 from textmed.vocabulary.extras.mesh import NlmRecord, mesh_terms, read_mesh_ascii, read_mesh_xml
@@ -61,6 +61,8 @@ def _compile(path: Path, below: Lexicon, fingerprint: str) -> sqlite3.Connection
     layer, draft = new_layer(), Draft()
     with data_files([path]) as files:
         by_table = {file.stem: file for file in files}
+        if len(files) == 1 and is_concept_table(files[0]):
+            by_table = {"concept": files[0]}
         if "concept" in by_table and not local_header(by_table["concept"]):
             adopt(draft, read_athena(by_table, layer), below)
         elif not _read_files(files, draft, below):

@@ -7,7 +7,7 @@ from functools import cache
 from textmed.vocabulary import landmarks
 from textmed.vocabulary.concepts import Kind, RecordKind
 from textmed.vocabulary.lexicon import Lexicon
-from textmed.vocabulary.linking.medicines import read_medicine
+from textmed.vocabulary.linking.medicines import read_medicine, read_vaccine
 from textmed.vocabulary.linking.phrases import first_of_kind, leftmost_longest, named_whole, read_phrase
 from textmed.vocabulary.linking.reading import Reading
 from textmed.vocabulary.word_lists import word_list
@@ -24,7 +24,9 @@ _SEMANTIC_TAG = re.compile(
 )
 _KIND_OF_TAG = {"disorder": RecordKind.CONDITION, "procedure": RecordKind.PROCEDURE}
 _RELATIVE = "mother|father|sister|brother|parent|sibling|maternal|paternal|family"
-_FAMILY = re.compile(rf"(?i)^(?:(?:{_RELATIVE}) (?:history|hx)(?: of| with)?|fhx?\b(?: of)?):?\s*")
+_FAMILY = re.compile(
+    rf"(?i)^(?:(?:{_RELATIVE}) (?:history|hx|with|had|has)(?: of| with)?|fhx?\b(?: of)?):?\s*"
+)
 _HISTORY = re.compile(
     r"(?i)^(?:(?:personal |past |past \w+ )?(?:history|hx)(?: of|:)|h/o:?|s/p|status post|old|healed"
     r"|prior|previous|(?:other |unspecified )?(?:sequelae?|late effects?) of)\s+"
@@ -38,6 +40,7 @@ _ALLERGY = re.compile(
     r"(?i)^(?:allergy(?: status)?|allergic(?: reaction)?|hypersensitivity|intolerance|anaphylaxis)"
     r"(?:,| to| due to| caused by|:) (?P<after>.+)|^(?P<before>.+) (?:allergy|hypersensitivity)(?: status)?$"
 )
+_NO_ALLERGY = re.compile(r"(?i)nkd?a$|no known (?:\w+ )?allerg")
 _IN_USE = re.compile(r"(?i)^long[- ]term (?:\(current\) |current )?use of ")
 _PRESENT = re.compile(r"(?i)^(?:presence of|dependence on) | (?:in situ|status)$")
 _CAUSE = re.compile(r"(?i) (?:due to|secondary to|associated with) (.+)")
@@ -75,7 +78,11 @@ def read_finding(
     whole = first_of_kind(lexicon.lookup(unframed) or lexicon.lookup(text), kinds | {Kind.TRAIT})
     allergy = _ALLERGY.match(unframed)
     allergen = allergy and (allergy["after"] or allergy["before"])
-    if kind is RecordKind.ALLERGY or (allergen and (not whole or _allergens_in(lexicon, allergen))):
+    if (
+        kind is RecordKind.ALLERGY
+        or _NO_ALLERGY.match(text)
+        or (allergen and (not whole or _allergens_in(lexicon, allergen)))
+    ):
         _read_allergy(lexicon, allergen or unframed, reading)
     elif whole:
         reading.named.append(whole.id)
@@ -95,7 +102,17 @@ def read_finding(
         if Kind.PROCEDURE in kinds:
             _read_operation(lexicon, unframed, reading)
         if is_intervention and not reading.named and _GIVING.search(unframed):
-            reading.named += [drug.id for _, drug in leftmost_longest(lexicon, unframed, [Kind.DRUG])]
+            _read_drug_given(lexicon, unframed, reading)
+
+
+def _read_drug_given(lexicon: Lexicon, text: str, reading: Reading) -> None:
+    """Charts file "heparin therapy" and "vaccination for tetanus" among the procedures."""
+    drugs = [drug.id for _, drug in leftmost_longest(lexicon, text, [Kind.DRUG])]
+    if landmarks.VACCINE in drugs:
+        read_vaccine(lexicon, text, reading)
+    elif drugs:
+        reading.named += drugs
+        reading.narrower, reading.unread = False, frozenset()
 
 
 def _allergens_in(lexicon: Lexicon, text: str) -> list[str]:
@@ -116,7 +133,9 @@ def _read_operation(lexicon: Lexicon, text: str, reading: Reading) -> None:
     if _any_of("undoing").search(text):  # "Removal of intrauterine device" is no sign of having one.
         devices = [concept.id for concept in lexicon.concepts(reading.named) if concept.kind is Kind.DEVICE]
         reading.named[:] = [id for id in reading.named if id not in devices]
-    if _any_of("not_operations").search(text) or _has_kind(lexicon, reading.named, {Kind.PROCEDURE}):
+    if _any_of("not_operations").search(text) or _has_kind(
+        lexicon, reading.named + reading.categories, {Kind.PROCEDURE}
+    ):
         return
     if _OPERATION.search(text):
         reading.categories.append(landmarks.SURGERY)

@@ -102,7 +102,8 @@ def read_vaccine(lexicon: Lexicon, display: str, reading: Reading) -> None:
     for start in range(len(words)):
         for end in range(min(start + _LONGEST_VACCINE_TARGET, len(words)), start, -1):
             name = " ".join(words[start:end])
-            if vaccine := first_of_kind(lexicon.lookup(f"{name} vaccine"), [Kind.DRUG]):
+            vaccine = first_of_kind(lexicon.lookup(f"{name} vaccine"), [Kind.DRUG])
+            if vaccine and vaccine.recordable and vaccine.id != landmarks.VACCINE:
                 reading.named.append(vaccine.id)
                 break
     if display:

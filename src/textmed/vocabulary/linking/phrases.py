@@ -14,6 +14,7 @@ _ABSENT = re.compile(
     r"(?i)\b(without|w/o|except|excluding|other than|not|no|unspecified (as to|whether)|negative for)\b"
     r".*?(?=\bwith\b|$)"
 )
+_HEDGE = re.compile(r"(?i)\b(rule out|r/o|suspected|possible|probable|likely|concern for|family history)\b")
 _MOST_WORDS_TO_COMBINE = 7
 
 
@@ -56,19 +57,22 @@ def read_phrase(
     if concept := named_whole(lexicon, text, kinds):
         reading.named.append(concept.id)
         return
-    alternatives = {"or", "and"} if and_means_or else {"or"}
+    alternatives = {"or", "versus", "and"} if and_means_or else {"or", "versus"}
     unread = set(words)
     for mention, concept in leftmost_longest(lexicon, asserted, kinds):
         before, after = normal_words(asserted[: mention.start]), normal_words(asserted[mention.end :])
         own = normal_words(asserted[mention.start : mention.end])
         if before and before[-1] in word_set("denying"):
-            unread -= set(own)
+            # "Non-ischemic cardiomyopathy" is still a cardiomyopathy.
+            heads = lexicon.lookup_unordered(own[-1:]) if len(own) > 1 and before[-1] == "non" else ()
+            reading.named += [head.id for head in heads if head.id in lexicon.ancestors(concept.id)]
+            unread -= set(own[-1:])
             continue
         beside = [word for word in before if word != BREAK][-1:] + [word for word in after if word != BREAK][
             :1
         ]
         # In "asthma education" the name only modifies another noun.
-        is_head = not after or after[0] == BREAK or after[0].isdigit() or after[0] in _trailing_words()
+        is_head = not after or not after[0].isalpha() or after[0] in _trailing_words()
         clause = _clause(before[::-1]) + _clause(after, across={"of"})
         if alternatives.isdisjoint(clause):
             # "Closed fracture of hip" is a closed fracture, and by its last word alone a hip fracture too.
@@ -79,7 +83,9 @@ def read_phrase(
             is_head |= bool(after) and after[0] in added
             own += added
         unread -= set(own)
-        is_certain = is_head and alternatives.isdisjoint(beside)
+        is_certain = (
+            is_head and alternatives.isdisjoint(beside) and not _HEDGE.search(asserted[: mention.start])
+        )
         (reading.named if is_certain else reading.possible).append(concept.id)
     unread -= word_set("neutral") | word_set("unspecific") | word_set("connectives") | word_set("empty")
     reading.unread |= content_words(unread)

@@ -47,12 +47,11 @@ class Reading:
         # A range is coarser than the hierarchy, and the code is surer than a word in its name.
         denied = related(Relation.DENIED_ANCESTORS, self.named + self.categories)
         doubted = related(Relation.DOUBTFUL_ANCESTORS, self.named)
-        ruled_out = related(Relation.DENIED_ANCESTORS, self.categories) - related(
-            Relation.ANCESTORS, self.categories
-        )
-        misread = [id for id in self.named if not ruled_out.isdisjoint(lexicon.ancestors(id))]
+        ruled_out = related(Relation.DENIED_ANCESTORS, self.categories)
         categories = [id for id in self.categories if id not in denied and id not in doubted]
-        ids = lexicon.most_specific([id for id in self.named if id not in misread] + categories)
+        ids = lexicon.most_specific(
+            id for id in self.named + categories if ruled_out.isdisjoint(lexicon.ancestors(id))
+        )
         implied = related(Relation.ANCESTORS, list(ids))
         kinds = [_FILED_AS.get(concept.kind) for concept in lexicon.concepts(ids)]
         kind = filed_as
