@@ -7,6 +7,7 @@ from textmed.vocabulary.compiler.draft import Draft
 from textmed.vocabulary.concepts import Kind
 from textmed.vocabulary.landmarks import NEOPLASM
 from textmed.vocabulary.lexicon import Lexicon, Relation
+from textmed.vocabulary.words import normal_words
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class _Tracer:
                 doubtful |= {other for other in certain - tumours if self._is_placed(other)}
                 certain = tumours
             if entry.kind is Kind.SYMPTOM:  # A cough is filed under respiratory diseases, and is none.
-                diseases = {other for other in certain - stated if self._is_condition(other)}
+                diseases = {other for other in certain - stated if self._is_group_of_diseases(other)}
                 doubtful |= diseases
                 certain -= diseases
         lineage.ancestors[id] = frozenset(certain)
@@ -98,8 +99,9 @@ class _Tracer:
     def _is_placed(self, id: str) -> bool:
         return id in self._draft.entries and self._draft.entries[id].is_placed
 
-    def _is_condition(self, id: str) -> bool:
-        return id in self._draft.entries and self._draft.entries[id].kind is Kind.CONDITION
+    def _is_group_of_diseases(self, id: str) -> bool:
+        entry = self._draft.entries.get(id)
+        return bool(entry and entry.kind is Kind.CONDITION and "disease" in normal_words(entry.name))
 
     def _below_concept(self, top: str, ids: set[str]) -> set[str]:
         return {id for id in ids if top in self.lineage.ancestors.get(id, ())}

@@ -1,6 +1,7 @@
 """Adds the names of ICD codes, and the map from ICD-9-CM to ICD-10-CM."""
 
 import csv
+import re
 from xml.etree import ElementTree
 
 from textmed.vocabulary.compiler.draft import Draft
@@ -26,6 +27,11 @@ def add_icd(draft: Draft) -> None:
         for line in filter(str.strip, _lines(file)):
             code, name = line.split(maxsplit=1)
             draft.code_names[system, code] = (name.strip(), "")
+    for line in filter(str.strip, _lines("ICD_10_CM_2024_release/icd10pcs-codes-2024.txt")):
+        # Four characters name the operation and the body part, at a sixth of the size.
+        code, name = line.split(maxsplit=1)
+        short_name = re.split(r",| (?:with|using|to|from) ", re.sub(r" of .+ (?=into|in )", " ", name))[0]
+        draft.code_names.setdefault(("icd10pcs", code[:4]), (short_name, ""))
     for row in csv.DictReader(_lines("icd9toicd10cmgem.csv")):
         if row["no_map"] == "0":
             draft.code_maps.add(

@@ -62,6 +62,8 @@ class Linker:
             read_medicine(self._lexicon, text, reading)
         elif landmarks.IRRELEVANT not in reading.roles:
             read_finding(self._lexicon, text, kind, reading)
+        if system == "icd10pcs" and not text:  # The ranges are exact, so the name serves only as a hint.
+            reading.words = content_words(normal_words(self._store.code_name(system, code[:4])[0]))
         if by_code:
             reading.narrower, reading.unread = False, frozenset()
         elif not reading.named or reading.narrower:

@@ -46,7 +46,7 @@ class Reading:
 
         # A range is coarser than the hierarchy, and the code is surer than a word in its name.
         denied = related(Relation.DENIED_ANCESTORS, self.named + self.categories)
-        doubted = related(Relation.DOUBTFUL_ANCESTORS, self.named)
+        doubted = related(Relation.DOUBTFUL_ANCESTORS, self.named) - related(Relation.DESCENDANTS, self.named)
         ruled_out = related(Relation.DENIED_ANCESTORS, self.categories)
         categories = [id for id in self.categories if id not in denied and id not in doubted]
         ids = lexicon.most_specific(
