@@ -118,6 +118,8 @@ def _log_losses(report: "LoadReport") -> None:
         _log.warning("skipped %d record(s): %s", count, reason)
     for flaw, count in report.warnings.items():
         _log.warning("kept %d record(s) with a flaw: %s", count, flaw)
+    if unread := sum(map(len, report.ignored_columns.values())):
+        _log.warning("did not read %d column(s); `textmed load` lists them", unread)
     if report.ignored_files:
         _log.warning("ignored %d file(s); `textmed load` lists them", len(report.ignored_files))
 

@@ -82,7 +82,8 @@ def show_screening(
 
 def show_funnel(funnel: Funnel) -> None:
     say(
-        f"\n{funnel.trial}: between {funnel.confirmed:,} confirmed and {funnel.possible:,} possible, of {funnel.patients:,} patients",
+        f"\n{funnel.trial}: between {funnel.confirmed:,} confirmed "
+        f"and {funnel.possible:,} possible, of {funnel.patients:,} patients",
         "bold",
     )
     table = _table("", "Criterion", "Pass", "Unknown", "Fail", "Possible", "Confirmed", "Gain if dropped")
@@ -116,9 +117,12 @@ def show_load(report: "LoadReport") -> None:
             say(f"{label}: {count:,} × {reason}")
     for ignored in report.ignored_files:
         say(f"Ignored {ignored.file}: {ignored.reason}")
+    for file, columns in report.ignored_columns.items():
+        say(f"Columns not read in {file}: {', '.join(columns)}")
     if report.unlinked:
         say(
-            f"\n{len(report.unlinked):,} codes or names are not linked. --vocabulary adds your own; --format jsonl lists all."
+            f"\n{len(report.unlinked):,} codes or names are not linked. "
+            "--vocabulary adds your own; --format jsonl lists all."
         )
         table = _table("Records", "Kind", "Code", "Name")
         for term in report.unlinked[:_UNLINKED_SHOWN]:

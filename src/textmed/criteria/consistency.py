@@ -1,27 +1,27 @@
 """Keep a protocol from rejecting everyone because its criteria were read one at a time.
 
-Registry text loses nesting and cohort headings, and takes the disease under study for granted.
+Registry text loses its nesting and its cohort headings.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from textmed.criteria.reading.kinds import are_akin
-from textmed.logic.build import all_of, any_of, leaves, negate, replace_leaves
+from textmed.criteria.reading.kinds import are_akin, is_condition
+from textmed.criteria.under_study import spare_condition_under_study
+from textmed.logic.build import all_of, any_of, leaves, negate
 from textmed.logic.protocol import Criterion
-from textmed.logic.tree import Age, And, Compare, Has, Leaf, Named, Node, Not, Role, Sex, Tense, Unread
-from textmed.vocabulary import Kind, Vocabulary
+from textmed.logic.tree import Age, And, Compare, Has, Node, Not, Sex, Tense, Unread
+from textmed.vocabulary import Vocabulary
 
 _OTHER_COHORT = Unread("this may be for one group of participants only")
-_UNDER_STUDY = Unread("this may not mean the condition under study")
 _ALTERNATIVE = Unread("this may be one of several alternatives")
 
 
 def reconcile(
     criteria: list[Criterion], conditions: Sequence[str], mentions_controls: bool, vocabulary: Vocabulary
 ) -> list[Criterion]:
-    criteria = _spare_condition_under_study(criteria, conditions, vocabulary)
+    criteria = spare_condition_under_study(criteria, conditions, vocabulary)
     doubts: dict[int, Node] = {}
     demands = [_demands(criterion) for criterion in criteria]
     for first, second in combinations([index for index, demand in enumerate(demands) if demand], 2):
@@ -42,73 +42,16 @@ def reconcile(
             and any(isinstance(leaf, Has | Compare) for leaf, _ in leaves(criterion.logic))
         }
     return [
-        _requiring(criterion, any_of([criterion.requirement, doubts[index]]))
-        if index in doubts
-        else criterion
+        _doubted(criterion, doubts[index]) if index in doubts else criterion
         for index, criterion in enumerate(criteria)
     ]
 
 
-def _spare_condition_under_study(
-    criteria: list[Criterion], conditions: Sequence[str], vocabulary: Vocabulary
-) -> list[Criterion]:
-    """A trial in Alzheimer's disease that excludes "neurological disease" means any other."""
-    required = {
-        leaf.concept
-        for criterion in criteria
-        if criterion.section == "inclusion"
-        for leaf, wanted in leaves(criterion.logic)
-        if wanted
-        and isinstance(leaf, Has)
-        and leaf.role is Role.PATIENT
-        and _is_condition(leaf.concept.id, vocabulary)
-    }
-    listed = {
-        Named(concept.id, concept.name)
-        for name in conditions
-        for concept in vocabulary.lookup(name)[:1]
-        if concept.kind is Kind.CONDITION
-    }
-
-    def spared(leaf: Leaf, wanted: bool) -> Node:
-        if wanted or not isinstance(leaf, Has) or leaf.role is not Role.PATIENT:
-            return leaf
-        narrower = [
-            concept
-            for concept in sorted(required | listed, key=lambda concept: concept.id)
-            if concept != leaf.concept and leaf.concept.id in vocabulary.ancestors(concept.id)
-            and concept not in leaf.excepting
-        ]  # fmt: skip
-        if not narrower:
-            return leaf
-        rest = replace(leaf, excepting=(*leaf.excepting, *narrower))
-        # Where the registry only lists it, it may be what the trial sets out to prevent.
-        is_taken_for_granted = leaf.period is None and all(
-            any(
-                concept.id in vocabulary.ancestors(other.id) or other.id in vocabulary.ancestors(concept.id)
-                for other in required
-            )
-            for concept in narrower
-        )
-        return rest if is_taken_for_granted else any_of([rest, all_of([leaf, _UNDER_STUDY])])
-
-    return [_requiring(criterion, replace_leaves(criterion.requirement, spared)) for criterion in criteria]
-
-
-def _is_condition(concept_id: str, vocabulary: Vocabulary) -> bool:
-    concept = vocabulary.concept(concept_id)
-    return concept is not None and concept.kind is Kind.CONDITION
-
-
-def _requiring(criterion: Criterion, requirement: Node) -> Criterion:
-    if requirement == criterion.requirement:
-        return criterion
-    if criterion.section == "inclusion":
-        return replace(criterion, logic=requirement)
-    # Print "not (not a or doubt)" as "a and doubt": an unknown is its own opposite.
-    if isinstance(doubt := getattr(requirement, "operands", (None,))[-1], Unread):
-        return replace(criterion, logic=all_of([criterion.logic, doubt]))
-    return replace(criterion, logic=negate(requirement))
+def _doubted(criterion: Criterion, doubt: Node) -> Criterion:
+    """The criterion, unable to reject anyone."""
+    return replace(
+        criterion, logic=(any_of if criterion.section == "inclusion" else all_of)([criterion.logic, doubt])
+    )
 
 
 def _demands(criterion: Criterion) -> list[Node]:
@@ -166,4 +109,4 @@ def _are_alternatives(one: Node, other: Node, vocabulary: Vocabulary) -> bool:
         return False
     first, second = one.concept.id, other.concept.id
     is_nested = first in vocabulary.ancestors(second) or second in vocabulary.ancestors(first)
-    return not is_nested and _is_condition(first, vocabulary) and are_akin(first, second, vocabulary)
+    return not is_nested and is_condition(first, vocabulary) and are_akin(first, second, vocabulary)

@@ -4,7 +4,7 @@ import json
 from functools import cache
 from typing import Any, cast
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Token, Transformer, Tree, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
 from textmed.errors import InputError
@@ -26,7 +26,7 @@ def read_logic(text: str, vocabulary: Vocabulary) -> Node:
         raise InputError(f"cannot read the logic at {rest!r}; docs/logic.md gives its form") from None
     level = [parsed]
     for _ in range(_MOST_NESTING):
-        level = [child for node in level for child in node.children if hasattr(child, "children")]
+        level = [child for node in level for child in node.children if isinstance(child, Tree)]
     if level:
         raise InputError(f"the logic is nested more than {_MOST_NESTING} deep")
     try:

@@ -11,6 +11,7 @@ TimeUnit: TypeAlias = Literal["day", "week", "month", "year"]
 DAYS_IN: dict[TimeUnit, float] = {"day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
 # Multiples of the upper and the lower limit of normal stand where a unit would.
 NORMAL_LIMITS = ("ULN", "LLN")
+FIRST_DEGREE = "first-degree"  # As `worded`, of a relative's record: a parent, sibling or child.
 _LONGEST_PERIOD_IN_YEARS = 1000
 
 

@@ -79,13 +79,14 @@ WITH documents AS (
     SELECT * EXCLUDE (r, concept), {finding("r", "concept")} AS own,
         CASE type WHEN 'Observation' THEN list_transform(r.component, lambda c: {finding("c", "c.code")}) END
             AS components,
-        CASE type WHEN 'FamilyMemberHistory' THEN r.condition END AS conditions
+        CASE type WHEN 'FamilyMemberHistory' THEN r.condition END AS conditions,
+        coalesce(r.relationship.coding[1].code, r.relationship.text) AS relative
     FROM mapped
 ), listed AS (
-    SELECT * EXCLUDE (own, components, conditions), CASE
+    SELECT * EXCLUDE (own, components, conditions, relative), CASE
         WHEN len(components) > 0 THEN if(own.reading IS NULL, components, list_prepend(own, components))
         WHEN len(conditions) > 0 THEN list_transform(conditions, lambda c: {{concept: c.code,
-            reading: NULL, comparator: NULL, unit: NULL, unit_text: NULL, normal: NULL}})
+            reading: relative, comparator: NULL, unit: NULL, unit_text: NULL, normal: NULL}})
         ELSE [own] END AS parts
     FROM whole
 ), parted AS (

@@ -37,6 +37,7 @@ SHAPE = {
     **dict.fromkeys(("onsetPeriod", "abatementPeriod", "effectivePeriod", "performedPeriod"), _PERIOD),
     **dict.fromkeys(("doNotPerform", "deceasedBoolean", "reportedBoolean", "notDone", "notGiven"), "BOOLEAN"),
     **dict.fromkeys(("clinicalStatus", "verificationStatus"), "JSON"),  # A bare code before R4.
+    "relationship": _CONCEPT,
     **dict.fromkeys(("abatementAge", "daysSupply", "onsetAge"), _QUANTITY),
     **dict.fromkeys(("medicationCodeableConcept", "vaccineCode", "type"), _CONCEPT),
     **dict.fromkeys(("subject", "patient"), _SUBJECT),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from textmed.facts import Term
-from textmed.logic.tree import Has, Role
+from textmed.logic.tree import FIRST_DEGREE, Has, Role
 from textmed.screening.routes import takes_route
 from textmed.vocabulary import Concept, Kind, RecordKind, Vocabulary
 from textmed.vocabulary.landmarks import VACCINE
@@ -21,6 +21,12 @@ _FILED_UNDER = {
 }
 # Hypersensitivity, and drug, food and immediate hypersensitivity.
 _ALLERGIES_IN_GENERAL = ("MESH:D006967", "MESH:D004342", "MESH:D005512", "MESH:D006969")
+# HL7's role codes, or the plain words.
+_FIRST_DEGREE_RELATIVE = re.compile(
+    r"N?(MTH|FTH|PRN|SIB|BRO|SIS)|SONC?|DAUC?|N?CHILD"
+    r"|(natural )?(mother|father|parent|sibling|brother|sister|daughter)",
+    re.IGNORECASE,
+)
 _ROLES = {RecordKind.ALLERGY: Role.ALLERGY, RecordKind.FAMILY: Role.RELATIVE}
 
 
@@ -130,5 +136,7 @@ class Charts:
 
 
 def _is_worded(term: Term, words: str) -> bool:
+    if words == FIRST_DEGREE:
+        return bool(_FIRST_DEGREE_RELATIVE.fullmatch(term.result))
     affirmed = re.split(r"\b(?:without|not|non|no|or)\b", term.display.lower())[0]
     return set(re.findall(r"\w+", words.lower())) <= set(re.findall(r"\w+", affirmed))

@@ -30,7 +30,8 @@ DERIVATIONS = {
         "creatinine by CKD-EPI 2021",
         ("creatinine",),
         f"142 * POWER(LEAST({_RELATIVE_CREATININE}, 1), {_by_sex(-0.241, -0.302)})"
-        f" * POWER(GREATEST({_RELATIVE_CREATININE}, 1), -1.2) * POWER(0.9938, {_YEARS}) * {_by_sex(1.012, 1)}",
+        f" * POWER(GREATEST({_RELATIVE_CREATININE}, 1), -1.2)"
+        f" * POWER(0.9938, {_YEARS}) * {_by_sex(1.012, 1)}",
         _IS_ADULT,
     ),
     "TM:creatinine_clearance": Derivation(
@@ -53,7 +54,8 @@ def derived_query(
     return f"""
         SELECT inputs.patient, {measure} AS measure, CAST(NULL AS INTEGER) AS term, inputs.start, inputs.age,
             {derivation.formula} AS low, {derivation.formula} AS high, TRUE AS is_usable,
-            CAST(NULL AS DOUBLE) AS range_low, CAST(NULL AS DOUBLE) AS range_high, CAST(NULL AS INTEGER) AS outcome
+            CAST(NULL AS DOUBLE) AS range_low, CAST(NULL AS DOUBLE) AS range_high,
+            CAST(NULL AS INTEGER) AS outcome
         FROM (
             SELECT patient, {columns},
                 MAX(CASE WHEN measure = {inputs[0]} THEN start END) AS start,
@@ -63,6 +65,7 @@ def derived_query(
             GROUP BY patient
         ) AS inputs
         JOIN people ON people.patient = inputs.patient
-        LEFT JOIN latest_results AS own ON own.patient = inputs.patient AND own.measure = {measure} AND own.is_usable
+        LEFT JOIN latest_results AS own
+            ON own.patient = inputs.patient AND own.measure = {measure} AND own.is_usable
         WHERE {derivation.applies} AND {" AND ".join(f"{name} IS NOT NULL" for name in derivation.inputs)}
             AND COALESCE(own.age > {stale_days} AND own.age > inputs.age, TRUE)"""

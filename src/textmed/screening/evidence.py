@@ -27,8 +27,8 @@ _FINDINGS = f"""
         FROM findings WHERE is_it OR flags & {Flag.MAYBE:d} <> 0
     ) AS ranked WHERE position <= {_MOST_RECORDS} ORDER BY position"""
 _READINGS = """
-    SELECT patient, slot, term, CAST(start AS DATE), age, low, high, outcome, is_usable, range_low, range_high,
-        line, holds, flags
+    SELECT patient, slot, term, CAST(start AS DATE), age, low, high, outcome, is_usable,
+        range_low, range_high, line, holds, flags
     FROM comparisons"""
 
 

@@ -86,7 +86,7 @@ class Findings:
             slot,
             *sql.slot_place(slot),
             _rule(has, concept, link.history),
-            has.period and self._settings.days_in(has.period),
+            self._settings.days_in(has.period) if has.period else None,
             open_days,
             unmarked_days,
             longest_days,

@@ -1,7 +1,7 @@
 """Count what each criterion keeps and costs, and which missing test would settle the most."""
 
 from collections.abc import Iterable
-from itertools import islice
+from typing import NamedTuple
 
 from textmed.facts import Database
 from textmed.logic.protocol import Protocol
@@ -17,40 +17,55 @@ from textmed.screening.compiler import (
 from textmed.screening.results import Funnel, FunnelStep, MissingTest
 
 
+class _Group(NamedTuple):
+    """Patients who leave the funnel at the same step. A step past the last means never."""
+
+    first_failure: int
+    first_doubt: int
+    fails_once: bool
+    size: int
+
+
 def count_funnel(protocol: Protocol, compiled: CompiledProtocol, database: Database) -> Funnel:
     verdicts, hopeful = compiled.verdicts(), compiled.verdicts(visit_goes_well)
     tests = list(dict.fromkeys(leaf.measurement for leaf, _ in compiled.measurements.slots))
-    columns = [f"{verdict} AS v{step}" for step, verdict in enumerate(verdicts)]
-    columns += [
-        f"{count_true(f'NOT {verdict}' for verdict in verdicts)} AS failures",
-        f"{_first(f'NOT {verdict}' for verdict in verdicts)} AS first_failure",
-        f"{_first(f'{verdict} IS NOT TRUE' for verdict in hopeful)} AS first_doubt",
-    ]
-    counts = []
-    for step in range(len(verdicts)):
-        counts += [f"v{step}", f"NOT v{step}", f"first_failure > {step}", f"first_doubt > {step}"]
-        counts.append(f"failures = 1 AND first_failure = {step}")
-    for number, test in enumerate(tests):
-        columns += [f"{_settles(compiled, test, verdicts)} AS s{number}"]
-        columns += [
-            f"{joined('AND', compiled.verdicts(_tested(test, well=True, then=visit_goes_well)))} AS l{number}"
-        ]
-        counts += [f"failures = 0 AND s{number}", f"first_doubt < {len(verdicts)} AND l{number}"]
-    select = ", ".join(["COUNT(*)", *(f"COUNT(CASE WHEN {condition} THEN 1 END)" for condition in counts)])
-    query = compiled.query(f"SELECT {select} FROM (SELECT {', '.join(columns)} FROM truths) AS judged")
-    numbers = iter(database.connection.execute(query).fetchall()[0])
-    patients = next(numbers)
+    # Each of these is counted twice: where it is true, and where it is known.
+    tallied = [*verdicts, *(_what_a_test_gives(compiled, test, verdicts) for test in tests)]
+    columns = [f"t{number}" for number in range(len(tallied))]
+    failures = [f"{column} = 0" for column in columns[: len(verdicts)]]
+    query = compiled.query(f"""
+        SELECT {_first(failures)} AS first_failure, first_doubt, {count_true(failures)} = 1 AS fails_once,
+            COUNT(*), {", ".join(f"COALESCE(SUM({column}), 0), COUNT({column})" for column in columns)}
+        FROM (
+            SELECT {_first(f"{verdict} IS NOT TRUE" for verdict in hopeful)} AS first_doubt,
+                {", ".join(map("CAST({} AS INTEGER) AS {}".format, tallied, columns))}
+            FROM truths
+        ) AS judged
+        GROUP BY 1, 2, 3""")
+    rows = database.connection.execute(query).fetchall()
+    groups = [_Group(*row[:4]) for row in rows]
+    patients = sum(group.size for group in groups)
+
+    def tally(number: int, among: list[tuple[int, ...]]) -> tuple[int, int]:
+        return sum(row[4 + 2 * number] for row in among), sum(row[5 + 2 * number] for row in among)
+
     steps = []
-    for criterion in protocol.criteria:
-        passed, failed, remaining, confirmed, gain = islice(numbers, 5)
+    for step, criterion in enumerate(protocol.criteria):
+        passed, known = tally(step, rows)
+        remaining = sum(group.size for group in groups if group.first_failure > step)
+        confirmed = sum(group.size for group in groups if group.first_doubt > step)
+        gain = sum(group.size for group in groups if group.fails_once and group.first_failure == step)
         steps.append(
-            FunnelStep(criterion, passed, failed, patients - passed - failed, remaining, confirmed, gain)
+            FunnelStep(criterion, passed, known - passed, patients - known, remaining, confirmed, gain)
         )
-    missing = [MissingTest(test.name, *islice(numbers, 2)) for test in tests]
-    useful = sorted(
-        (test for test in missing if test.settles), key=lambda test: (-test.completes, -test.settles)
-    )
-    return Funnel(protocol.trial, patients, tuple(steps), tuple(useful))
+    end = len(verdicts)
+    to_review = [
+        row for row, group in zip(rows, groups, strict=True) if group.first_doubt < end == group.first_failure
+    ]
+    gains = [(test, *tally(end + number, to_review)) for number, test in enumerate(tests)]
+    missing = [MissingTest(test.name, settles, completes) for test, completes, settles in gains if settles]
+    missing.sort(key=lambda test: (-test.settles, -test.completes))
+    return Funnel(protocol.trial, patients, tuple(steps), tuple(missing))
 
 
 def _first(conditions: Iterable[str]) -> str:
@@ -59,16 +74,16 @@ def _first(conditions: Iterable[str]) -> str:
     return f"CASE {' '.join(cases)} ELSE {len(cases)} END"
 
 
-def _settles(compiled: CompiledProtocol, test: Named, verdicts: list[str]) -> str:
+def _what_a_test_gives(compiled: CompiledProtocol, test: Named, verdicts: list[str]) -> str:
+    """Null where a result could settle no criterion; true where a good one makes the patient likely."""
     outcomes = zip(verdicts, *(compiled.verdicts(_tested(test, well)) for well in (True, False)), strict=True)
-    return joined(
-        "OR",
-        [
-            f"({now} IS NULL AND COALESCE({good}, {bad}) IS NOT NULL)"
-            for now, good, bad in outcomes
-            if good != now
-        ],
-    )
+    settles = [
+        f"({now} IS NULL AND COALESCE({good}, {bad}) IS NOT NULL)"
+        for now, good, bad in outcomes
+        if good != now
+    ]
+    likely = joined("AND", compiled.verdicts(_tested(test, well=True, then=visit_goes_well)))
+    return f"CASE WHEN {joined('OR', settles)} THEN {likely} IS TRUE END"
 
 
 def _tested(test: Named, well: bool, then: Supposition = as_recorded) -> Supposition:

@@ -17,7 +17,7 @@ def status_sql(compiled: CompiledProtocol) -> str:
 
 
 def support_sql(compiled: CompiledProtocol) -> str:
-    """From 0 to 1. A criterion earns its weight by a pass, and half where only unknown words stand in the way."""
+    """From 0 to 1. A pass earns a criterion's weight, and a pass but for unknown words half of it."""
     points, possible = [], 0
     for criterion, verdict in zip(compiled.criteria, compiled.verdicts(), strict=True):
         if (known := _without_unknowns(criterion.requirement)) is None:
@@ -31,7 +31,7 @@ def support_sql(compiled: CompiledProtocol) -> str:
 
 
 def _weight(requirement: Node) -> int:
-    """Having the disease says more than a normal lab, and that more than the lack of some other disease."""
+    """Having the disease says more than a normal lab, and that more than lacking another disease."""
     parts = list(leaves(requirement))
     if any(wanted and isinstance(leaf, Has) for leaf, wanted in parts):
         return 8

@@ -56,7 +56,7 @@ class Screener:
             chosen,
         )
         with self._database.connection.cursor() as ranked:
-            ranked.execute("USE chart").execute(query)
+            ranked.execute(query)
             while rows := ranked.fetchmany(_BATCH):
                 evidence = Evidence(compiled, self._charts, self._database, [row[0] for row in rows])
                 yield from (_screening(protocol, row, evidence) for row in rows)
@@ -83,7 +83,8 @@ def _screening(protocol: Protocol, row: tuple[Any, ...], evidence: Evidence) -> 
         own = next(within_cohort) if criterion.cohort else truths[step]
         words, records = evidence.explain(person, step, is_open=own is None)
         if own != truths[step]:
-            words += f"; this is for {criterion.cohort} only, and the patient {'fits' if truths[step] else 'may fit'} another group"
+            fits = "fits" if truths[step] else "may fit"
+            words += f"; this is for {criterion.cohort} only, and the patient {fits} another group"
         verdicts.append(Verdict(criterion, _OUTCOMES[truths[step]], words, records))
     return Screening(
         protocol.trial,

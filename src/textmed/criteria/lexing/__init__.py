@@ -9,7 +9,7 @@ from textmed.criteria.lexing.groups import nest_groups
 from textmed.criteria.lexing.quantities import fold_quantities
 from textmed.criteria.lexing.scanner import scan
 from textmed.criteria.lexing.senses import settle_senses
-from textmed.criteria.lexing.tokens import T, Token, Tokens
+from textmed.criteria.lexing.tokens import T, Token, Tokens, trimmed
 from textmed.criteria.tagger import Tagger
 from textmed.vocabulary import Vocabulary
 
@@ -22,7 +22,8 @@ def tokenize(text: str, tagger: Tagger, vocabulary: Vocabulary) -> list[Token]:
 
 def _within_groups(tokens: Tokens) -> list[Token]:
     settled = mark_ages(fold_cases(settle_senses(attach_anchors(tokens))))
-    return [
+    nested = [
         token._replace(value=tuple(_within_groups(token.value))) if token.type is T.GROUP else token
         for token in settled
     ]
+    return [token for token in nested if token.type is not T.GROUP or trimmed(token.value)]

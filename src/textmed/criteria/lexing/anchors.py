@@ -6,7 +6,9 @@ from dataclasses import replace
 from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, type_at
 
 _LOOKING_BACK = re.compile(
-    r"(immediately )?(prior( to)?|before|preceding|previous(ly)?|of|from|to|up to)", re.I
+    r"(immediately )?(prior( to)?|before|preceding|previous(ly)?"
+    r"|of|from|to|(leading )?up to|ahead of|(that|which) preced\w+)",
+    re.I,
 )
 _BEFORE = re.compile(r"prior to|before|preceding", re.I)
 _PAST_EVENT = re.compile(
@@ -17,7 +19,8 @@ _PAST_EVENT = re.compile(
 _NAMES_A_MOMENT = frozenset({T.WORD, T.ANCHOR, T.LABEL, T.TIME, T.DASH, T.QUALIFIER, T.DIAGNOSED})
 _AT = re.compile(r"at|on|during|by|upon|as|prior to|before", re.I)
 _STUDY_MOMENT = re.compile(
-    r"(informed )?consent|sign(ing|ed)|(study|trial|investigational) (drug|medication|product|treatment|vaccine)s?",
+    r"(informed )?consent|sign(ing|ed)"
+    r"|(study|trial|investigational) (drug|medication|product|treatment|vaccine)s?",
     re.I,
 )
 _AROUND_MOMENT = re.compile(

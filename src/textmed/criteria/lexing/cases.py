@@ -16,6 +16,7 @@ class Cases:
     """ "QTc > 450 ms in men or > 470 ms in women", "ALT <= 2.5 x ULN (<= 5 x ULN with metastases)"."""
 
     quantities: tuple[Quantity, ...]
+    condition: tuple[Token, ...]  # For the second of two, where the first has none.
     sexes: tuple[str, ...]  # One for each quantity, or none where something else tells the cases apart.
 
 
@@ -41,7 +42,7 @@ def fold_cases(tokens: Tokens) -> list[Token]:
         if by_sex and len(sexes) == 1:
             sexes.insert(not _names_second_case(stretch), "female" if sexes[0] == "male" else "male")
         by_sex = by_sex and len(quantities) == len(sexes) == len(set(sexes))
-        cases = Cases(tuple(quantities), tuple(sexes) if by_sex else ())
+        cases = Cases(tuple(quantities), _second_condition(stretch), tuple(sexes) if by_sex else ())
         folded[start:end] = [merged(folded[start:end], T.CASES, cases)]
     return folded
 
@@ -103,3 +104,13 @@ def _with_comparators(stretch: list[Token]) -> list[Token]:
             bound = replace(model.bounds[0], readings=bare.bounds[0].readings)
             stretch[later] = stretch[later]._replace(value=replace(bare, bounds=(bound,)))
     return stretch
+
+
+def _second_condition(stretch: Tokens) -> tuple[Token, ...]:
+    places = [index for index, token in enumerate(stretch) if token.type is T.QUANTITY]
+    between = stretch[places[0] + 1 : places[-1]]
+    if len(places) != 2 or any(token.type not in (T.GROUP, T.EXCEPT, *JOINS) for token in between):
+        return ()
+    return tuple(
+        token for token in stretch[places[1] + 1 :] if token.type not in (T.IF, T.PREPOSITION, T.PERMIT)
+    )

@@ -11,20 +11,21 @@ from textmed.criteria.lexing.tokens import T
 
 _BEFORE_AMOUNT = "#"
 _ENTRY = ""
+Cue = tuple[T, str | None]
 _Trie = dict[str, Any]
 
 
-def longest_cue(words: Sequence[str], start: int) -> tuple[int, T, str | None] | None:
+def longest_cue(words: Sequence[str], start: int) -> tuple[int, Cue] | None:
     """The end, type and value of the longest phrase that starts at `words[start]`."""
     node: _Trie | None = _trie()
-    found = None
+    found: tuple[int, Cue] | None = None
     for index in range(start, len(words)):
         if not node or (node := node.get(words[index])) is None:
             break
         if _BEFORE_AMOUNT in node and index + 1 < len(words) and _is_amount(words[index + 1]):
-            found = (index + 1, *node[_BEFORE_AMOUNT][_ENTRY])
+            found = (index + 1, node[_BEFORE_AMOUNT][_ENTRY])
         elif _ENTRY in node and not _goes_on(node[_ENTRY][0], words[index + 1 : index + 2]):
-            found = (index + 1, *node[_ENTRY])
+            found = (index + 1, node[_ENTRY])
     return found
 
 
@@ -35,7 +36,7 @@ def _is_amount(word: str) -> bool:
 @cache
 def _trie() -> _Trie:
     root: _Trie = {}
-    entry: tuple[T, str | None] = (T.WORD, None)
+    entry: Cue = (T.WORD, None)
     for line in files(__package__).joinpath("cues.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             name, _, value = line.strip("[]").partition(" ")

@@ -42,7 +42,8 @@ def _share_head(tokens: list[Token], start: int, vocabulary: Vocabulary) -> int:
             break
         for first in range(position, last):
             stem = merged(tokens[first:last], T.WORD)
-            if concepts := _first_known([f"{stem.text} {head}" for head in heads], vocabulary):
+            concepts = _first_known([f"{stem.text} {head}" for head in heads], vocabulary)
+            if concepts and concepts != tokens[first].value:
                 if concepts[0].kind is not Kind.MEASUREMENT:  # "Lung and breast cancer" are alternatives.
                     joins = [
                         each.retyped(T.OR) if each.type is T.AND else each for each in tokens[last:start]
@@ -57,7 +58,7 @@ def _share_head(tokens: list[Token], start: int, vocabulary: Vocabulary) -> int:
 
 
 def _may_be_completed(token: Token, head: str) -> bool:
-    # "Alcohol or drug abuse" and "cataract or retinal surgery" lack a head; "asthma or lung disease" does not.
+    # "Alcohol or drug abuse" lacks a head, as does "cataract or lid surgery"; not "asthma or lung disease".
     is_whole = token.type is T.CONCEPT and token.value[0].kind in (Kind.CONDITION, Kind.SYMPTOM)
     return not is_whole or head.lower().startswith(("surger", "exacerbation", "vaccin"))
 
@@ -69,7 +70,10 @@ def _share_stem(tokens: list[Token], index: int, vocabulary: Vocabulary) -> None
     while stem and type_at(tokens, position) in JOINS - {T.SEMICOLON}:
         while type_at(tokens, position) in JOINS:
             position += 1
-        if type_at(tokens, position) not in (T.WORD, T.NUMBER) or type_at(tokens, position + 1) is T.TIME:
+        if (
+            type_at(tokens, position) not in (T.WORD, T.NUMBER, T.LABEL)
+            or type_at(tokens, position + 1) is T.TIME
+        ):
             return
         if not (concepts := vocabulary.lookup(f"{stem} {tokens[position].text}")):
             return

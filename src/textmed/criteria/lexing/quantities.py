@@ -1,12 +1,13 @@
 """Fold numbers, comparators and units into quantities, by the grammar in quantities.lark."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import lark
+from lark.lexer import Lexer
 
-from textmed.criteria.lexing.grammar import token_parser
 from textmed.criteria.lexing.tokens import T, Token, Tokens, merged, type_at
 from textmed.logic.tree import Operator
 
@@ -17,6 +18,7 @@ MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="
 _STARTS = frozenset({T.NUMBER, T.LOWER, T.UPPER, T.EQUAL, T.BETWEEN, T.OUTSIDE, T.WITHIN, T.FOR})
 _LONGEST = 24
 _HIGHEST_GRADE = 5
+_FOR_GRADES: dict[str, Operator] = {"worse": ">", "no better": ">=", "no worse": "<="}
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +72,10 @@ def _longest_at(tokens: Tokens, start: int) -> tuple[int, Quantity | None]:
         symbols.append((name, token.value))
     for length in _complete_lengths(tuple(name for name, _ in symbols)):
         try:
-            return length, _parser().parse(symbols[:length])
-        except _MismatchError:
-            continue
+            return length, _QuantityBuilder(visit_tokens=False).transform(_parser().parse(symbols[:length]))
+        except lark.exceptions.VisitError as error:
+            if not isinstance(error.orig_exc, _MismatchError):
+                raise
     return 0, None
 
 
@@ -82,7 +85,7 @@ def _complete_lengths(names: tuple[str, ...]) -> tuple[int, ...]:
     lengths = []
     for length in range(1, len(names) + 1):
         try:
-            _recognizer().parse([(name, "") for name in names[:length]])
+            _parser().parse([(name, "") for name in names[:length]])
             lengths.append(length)
         except lark.UnexpectedToken as error:
             if error.token.type != "$END":
@@ -92,12 +95,17 @@ def _complete_lengths(names: tuple[str, ...]) -> tuple[int, ...]:
 
 @cache
 def _parser() -> Any:
-    return token_parser("quantities.lark", __file__, _QuantityBuilder())
+    return lark.Lark.open("quantities.lark", rel_to=__file__, parser="lalr", lexer=_AlreadyTyped)
 
 
-@cache
-def _recognizer() -> Any:
-    return token_parser("quantities.lark", __file__)
+class _AlreadyTyped(Lexer):
+    """Hands Lark (terminal name, value) pairs in place of text."""
+
+    def __init__(self, _settings: object) -> None:
+        pass
+
+    def lex(self, symbols: Iterable[tuple[str, Any]]) -> Iterator[lark.Token]:  # type: ignore[override]
+        return (lark.Token(name, value) for name, value in symbols)
 
 
 @cache
@@ -184,7 +192,8 @@ class _QuantityBuilder(lark.Transformer[lark.Token, Quantity]):
         return Quantity(tuple(_scaled("=", number, parts[-1]) for number in numbers), any_bound=True)
 
     def lower(self, parts: list[Any]) -> Quantity:
-        return Quantity((replace(parts[-1], operator=parts[0].value),), marker=_age_marker(parts))
+        bound = replace(parts[-1], operator=_operator(parts[0].value, parts[-1]))
+        return Quantity((bound,), marker=_age_marker(parts))
 
     upper = lower
 
@@ -193,10 +202,7 @@ class _QuantityBuilder(lark.Transformer[lark.Token, Quantity]):
 
     def open_ended(self, parts: list[Any]) -> Quantity:
         amount = parts[0]
-        operator = parts[-2].value
-        if operator in ("worse", "better"):
-            # Grades rise as patients get worse; points, as on Karnofsky's scale, fall.
-            operator = ">=" if (operator == "worse") == (amount.readings[0] <= _HIGHEST_GRADE) else "<="
+        operator = _operator(parts[-2].value, amount)
         bound = replace(amount, operator=operator, unit=amount.unit or _unit(parts[-1]))
         return Quantity((bound,), marker="old" if _values(parts, T.OLD) else None)
 
@@ -236,3 +242,10 @@ def _opens_one_unit_of_time(tokens: Tokens, index: int) -> bool:
         ("prior", "before", "preceding")
     )
     return tokens[index].type is T.WITHIN or (tokens[index].type is T.PREPOSITION and looks_back)
+
+
+def _operator(cue: str, amount: Bound) -> Operator:
+    """Grades rise as patients get worse; points, as on Karnofsky's scale, fall."""
+    if cue not in _FOR_GRADES:
+        return cast(Operator, cue)
+    return _FOR_GRADES[cue] if amount.readings[0] <= _HIGHEST_GRADE else MIRRORED[_FOR_GRADES[cue]]

@@ -15,7 +15,8 @@ _PIECE = re.compile(
       (?P<skipped> ['’`]s?(?!\w) | ['’"“”®™_†‡\\]
         | (?!(?<=[IV])-(?:I{1,3}|IV|V)\b) (?: (?<=\w)[-‐‑](?=[^\W\d]) | (?<=[^\W\d]{2})[-‐‑](?=\d) ) )
     | (?P<word> \d+(?:st|nd|rd|th)\b | [xX](?=[UL]LN|\d) | [^\W\d_][^\W_]* )
-    | (?P<number> \d{1,3}(?:[,.\ ]\d{3})+(?:\.\d+)?(?!\d) | \d+(?:[.·]\d+|(?<!\d,\d),\d{1,2}(?!\d|,\s?(?:or\ )?\d))?
+    | (?P<number> \d{1,3}(?:[,.\ ]\d{3})+(?:\.\d+)?(?!\d)
+        | \d+(?:[.·]\d+|(?<!\d,\d),\d{1,2}(?!\d|,\s?(?:or\ )?\d))?
         | (?<![\w.])\.\d+ )
     | (?P<stop> (?<!\b[a-z])(?<!\bvs)(?<!\b[SD][tr])(?<!\b[ei][ge])(?<!approx)(?<!incl)\.(?=\s+[(\[]?[A-Z]) )
     | (?P<dot> \. )
@@ -91,7 +92,7 @@ def scan(text: str, mentions: Sequence[Mention]) -> list[Token]:
         if tokens and tokens[-1].type is T.NUMBER and (unit := read_unit(text, start)):
             candidates.append(Token(T.UNIT, start, unit[1], text, unit[0]))
         if cue := longest_cue(words, index):
-            end, type_, value = cue
+            end, (type_, value) = cue
             reading = (float(value),) if value and type_ is T.NUMBER else value
             token = Token(type_, start, pieces[end - 1].end(), text, reading)
             # Labels are nouns like any other, so a concept of the same name comes first.

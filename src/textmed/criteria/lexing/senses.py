@@ -1,5 +1,6 @@
 """Settle the tokens whose part depends on their neighbours."""
 
+import re
 from dataclasses import replace
 
 from textmed.criteria.lexing.quantities import MIRRORED, Bound, Quantity
@@ -14,7 +15,10 @@ _BEFORE_VALUE = frozenset({T.GRADE, T.EQUAL, T.DASH, T.COLON, T.MODAL, T.METHOD,
 
 def settle_senses(tokens: Tokens) -> list[Token]:
     settled: list[Token] = []
+    skipped: set[int] = set()
     for index, token in enumerate(tokens):
+        if index in skipped:
+            continue
         before, after = type_at(settled, len(settled) - 1), type_at(tokens, index + 1)
         if token.type is T.MEASURE:
             token = _measure_or_concept(token, tokens, index)
@@ -22,7 +26,7 @@ def settle_senses(tokens: Tokens) -> list[Token]:
             token = token._replace(value=replace(token.value, marker="within"))
         elif token.type is T.QUANTITY and not token.value.is_time:
             _join_to_measure(settled)
-            token = _with_bound_before_name(settled, token)
+            token = _with_bound_before_name(settled, _with_sign_before_name(settled, token))
         elif token.type is T.NON and after is not None:
             token = token.retyped(T.NOT if _is_state(tokens[index + 1]) else T.CHANGER, "word")
         elif token.type is T.OR_BEYOND and token.text == "+" and before in (T.MEASURE, T.CONCEPT):
@@ -44,6 +48,17 @@ def settle_senses(tokens: Tokens) -> list[Token]:
             token = token.retyped(T.ROUTE, "injected")
         elif token.text == "*" or (token.type is T.DASH and after in (None, *JOINS)):
             continue  # A footnote mark, or the hyphen of "codeine- or morphine-containing".
+        elif token.text.lower() == "earlier" and after in (T.CONCEPT, T.USE):
+            token = token.retyped(T.PAST)
+        elif token.type is T.INCLUDING and before is T.MODAL:
+            continue  # "Treatment must include a statin".
+        elif before in (T.CONCEPT, T.USE) and _says_any_sort(tokens, index):
+            skipped = {index + 1, index + 2}
+            continue
+        elif token.type is T.RELATIVE and after is T.QUANTITY:
+            continue  # "A stroke that was over 6 months ago".
+        elif token.type is T.WITH and after is T.DIAGNOSED and type_at(tokens, index + 2) is T.QUANTITY:
+            continue  # "With onset in the past week".
         elif token.type is T.UPPER:
             token = token.retyped(T.PREPOSITION, "at most")
         elif token.type is T.WITH and before is T.ALLERGY:
@@ -80,7 +95,8 @@ def _join_to_measure(settled: list[Token]) -> None:
     """Drop what stands idle between a measurement and its threshold: "NYHA class", "BMI of"."""
     end = len(settled)
     while end and (
-        settled[end - 1].type in _BEFORE_VALUE or settled[end - 1].text.lower() in ("of", "from", "to")
+        settled[end - 1].type in _BEFORE_VALUE
+        or settled[end - 1].text.lower() in ("of", "from", "to", "total")
     ):
         end -= 1
     if type_at(settled, end - 1) is T.MEASURE:
@@ -102,8 +118,21 @@ def _with_bound_before_name(settled: list[Token], token: Token) -> Token:
 def _with_mirrored_bounds(tokens: list[Token]) -> list[Token]:
     """Put "class III or IV NYHA" and ">= 50% LVEF" in the usual order."""
     for index in range(len(tokens) - 1):
+        if type_at(tokens, index) is T.QUANTITY and _is_on_a_scale(tokens, index + 1):
+            del tokens[index + 1]  # "Below 21 on the MoCA".
+        if index + 1 >= len(tokens):
+            break
         first, second = tokens[index], tokens[index + 1]
-        alone = type_at(tokens, index - 1) in (None, T.GRADE, T.WITH, T.OPENER, *JOINS)
+        alone = type_at(tokens, index - 1) in (
+            None,
+            T.GRADE,
+            T.WITH,
+            T.OPENER,
+            T.PREPOSITION,
+            T.MODAL,
+            T.PERSON,
+            *JOINS,
+        )
         unbounded = second.type is T.MEASURE and type_at(tokens, index + 2) is not T.QUANTITY
         if first.type is T.QUANTITY and not first.value.is_time and alone and unbounded:
             tokens[index : index + 2] = [second, merged([first, second], T.QUANTITY, first.value)]
@@ -134,3 +163,30 @@ def _is_bare_period(tokens: Tokens, index: int) -> bool:
         return False
     quantity: Quantity = tokens[index].value
     return quantity.is_time and quantity.is_bare and not quantity.marker and quantity.anchor != "other"
+
+
+def _with_sign_before_name(settled: list[Token], token: Token) -> Token:
+    """ "A minimum weight of 50 kg"."""
+    extreme = re.search(r"(min|max)imum$", settled[-2].text.lower()) if len(settled) > 1 else None
+    if not extreme or settled[-1].type is not T.MEASURE or not token.value.is_bare:
+        return token
+    del settled[-2]
+    return token._replace(
+        value=Quantity((replace(token.value.bounds[0], operator=">=" if extreme[1] == "min" else "<="),))
+    )
+
+
+def _says_any_sort(tokens: Tokens, index: int) -> bool:
+    """ "Of either type", "from any cause"."""
+    link, sort = [token.text.lower() for token in tokens[index : index + 2]], type_at(tokens, index + 2)
+    is_any = link[0] in ("of", "from", "due to") and link[-1] in ("any", "either", "whatever", "whichever")
+    return (
+        is_any
+        and sort in (T.WORD, T.LABEL, T.GRADE)
+        and type_at(tokens, index + 3) in (None, T.QUANTITY, *JOINS)
+    )
+
+
+def _is_on_a_scale(tokens: Tokens, index: int) -> bool:
+    is_on = type_at(tokens, index + 1) is T.MEASURE and tokens[index].text.lower() in ("on", "in")
+    return is_on and type_at(tokens, index - 2) is not T.MEASURE and not tokens[index - 1].value.is_time

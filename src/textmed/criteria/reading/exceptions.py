@@ -96,4 +96,4 @@ def _systemic(leaf: Leaf, vocabulary: Vocabulary) -> Node:
 
 def _kind(leaf: Has, vocabulary: Vocabulary) -> Kind | None:
     concept = vocabulary.concept(leaf.concept.id)
-    return concept and _LIKE_KINDS.get(concept.kind, concept.kind)
+    return _LIKE_KINDS.get(concept.kind, concept.kind) if concept else None

@@ -129,6 +129,8 @@ def _belongs_to(previous: Item, piece: Item, is_last: bool, follows_first: bool,
             or (contains(piece.tokens, T.LIST) and contains(previous.tokens, T.ASK))
         )
     asks = find(previous.tokens, (T.ASK,))
+    if contains(previous.tokens, T.ALLERGY) and piece.family == "drug" and asks is not None:
+        return False  # "Allergy to the study drug or | aspirin"
     if asks is not None and (
         previous.head is None or asks < previous.head or previous.family == "demographic"
     ):
@@ -242,7 +244,7 @@ def _description(item: Item, tail: int | None, is_last: bool) -> list[Token]:
         return item.tokens[-1:] if is_last and not item.pause and item.tokens[-1].type is T.GROUP else []
     described = [token for token in item.tokens[tail:] if not is_period(token)]
     opener = item.tokens[tail].type
-    if opener is T.REGARDLESS or (opener in (T.WITH, T.WITHOUT) and item.pause):
+    if opener is T.REGARDLESS or (opener in (T.WITH, T.WITHOUT) and (item.pause or item.word is T.AND)):
         return []
     says_something = contains(described, T.WORD, T.LABEL, T.JUDGEMENT, T.GROUP, T.ASK, T.USE, *HEADS)
     return described if says_something and (is_last or not item.pause) else []
@@ -258,7 +260,7 @@ def shared_modifiers(lead: Tokens) -> list[Token]:
             rest = [each for each in lead[index:] if not is_period(each)]
             modifiers.append(merged(rest, T.JUDGEMENT if contains(rest, T.JUDGEMENT) else T.QUALIFIER))
             return modifiers + [each for each in lead[index:] if is_period(each)]
-        if (token.type in MODIFIERS and token.value != "other") or is_period(token):
+        if (token.type in MODIFIERS and token.value not in ("other", "word")) or is_period(token):
             modifiers.append(token)
     return modifiers
 
@@ -328,7 +330,7 @@ def _tail_family(item: Item, tail: int) -> str:
 
 
 def _is_clause(tail: Tokens) -> bool:
-    """ "That would interfere with ...", "precluding ...": said of a whole list as often as of its last item."""
+    """ "That would interfere with ...", "precluding ...": often said of the whole list."""
     opening = tail[:1]
     return contains(opening, T.RELATIVE, T.JUDGEMENT) or any(token.text.endswith("ing") for token in opening)
 

@@ -3,10 +3,13 @@
 import re
 
 from textmed.criteria.lexing.tokens import T, Token
-from textmed.logic.tree import Compare, Named, Node
+from textmed.logic.tree import Compare, Has, Named, Node, Period, Tense
 from textmed.vocabulary import Concept, Kind, Vocabulary
 from textmed.vocabulary.landmarks import CANCER
 
+TREATMENTS = (Kind.DRUG, Kind.PROCEDURE, Kind.DEVICE, Kind.ENCOUNTER)
+
+_CLOSE_FAMILY = 20  # MeSH headings under one ancestor.
 _LASTING_CHANGE = re.compile(
     r"transplant|ectomy|bypass|replacement|arthroplasty|bariatric|amputation|implant", re.I
 )
@@ -48,9 +51,9 @@ def is_cancer(concept_id: str, vocabulary: Vocabulary) -> bool:
     return CANCER in vocabulary.ancestors(concept_id)
 
 
-def defining_measurement(concept: Concept) -> list[Node]:
+def defining_measurement(concept: Concept) -> Node | None:
     lowest = _LOWEST_BMI.get(concept.id)
-    return [Compare(Named("TM:bmi", "BMI"), ">=", lowest, "kg/m2")] if lowest else []
+    return Compare(Named("TM:bmi", "BMI"), ">=", lowest, "kg/m2") if lowest else None
 
 
 def are_akin(first: str, second: str, vocabulary: Vocabulary) -> bool:
@@ -58,13 +61,22 @@ def are_akin(first: str, second: str, vocabulary: Vocabulary) -> bool:
     if is_cancer(first, vocabulary) and is_cancer(second, vocabulary):
         return True
     common = vocabulary.ancestors(first) & vocabulary.ancestors(second)
-    return any(len(vocabulary.descendants(ancestor)) < _CLOSE_FAMILY for ancestor in common)
-
-
-_CLOSE_FAMILY = 40
+    sizes = (
+        sum(each.startswith("MESH:D") for each in vocabulary.descendants(ancestor)) for ancestor in common
+    )
+    return any(size < _CLOSE_FAMILY for size in sizes)
 
 
 def flares(concept: Concept, vocabulary: Vocabulary) -> bool:
     """Whether "active" means more than that the patient has it now."""
     ancestors = vocabulary.ancestors(concept.id)
     return any(each.id in ancestors for name in _FLARING for each in vocabulary.lookup(name))
+
+
+def has(concept: Concept, tense: Tense, period: Period | None = None) -> Has:
+    return Has(Named(concept.id, concept.name), tense, period)
+
+
+def is_condition(concept_id: str, vocabulary: Vocabulary) -> bool:
+    concept = vocabulary.concept(concept_id)
+    return concept is not None and concept.kind is Kind.CONDITION

@@ -34,7 +34,10 @@ def read_lead(lead: Tokens, listed: Token, scope: Scope) -> Node | None:
     modifiers = shared_modifiers(lead)
     is_own_requirement = scope.wanted and contains(lead, T.CONCEPT)
     body = _read_entries(entries, count, listed, scope.sharing(() if is_own_requirement else modifiers))
-    if is_heading([token for token in lead if token not in modifiers]):
+    is_only_counted = count is not None and not contains(
+        lead, *HEADS, T.CHANGER, T.COHORT, T.IF, T.FOR_SEX, T.NOT
+    )
+    if is_heading([token for token in lead if token not in modifiers]) or (is_only_counted and scope.wanted):
         return body
     if contains(lead, T.CHANGER, T.COHORT):
         return unknown(lead)

@@ -34,6 +34,8 @@ def read_measure(tokens: Tokens, head: int, scope: Scope) -> Node:
     value = value or next((token for token in (*others, *scope.shared) if _is_word_value(token)), None)
     rest = [token for token in others if token is not window and token is not value and not _is_idle(token)]
     after = [token for token in rest if token.start > max(tokens[head].start, value.start if value else 0)]
+    if after and after[0].type is T.PREPOSITION and contains(tokens[-2:], T.METHOD) and len(after) <= 3:
+        rest, after = rest[: -len(after)], []  # "By the simplified MDRD formula".
     changed = contains(scope.shared, T.CHANGER, T.PLAN, T.FAMILY) or (
         after and _changes_meaning(after[0], value, scope)
     )

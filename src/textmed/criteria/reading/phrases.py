@@ -33,10 +33,11 @@ SAYS_NOTHING = frozenset(
     | {T.AGE_WORD, T.COLON, T.STOP}
 )
 _ANOTHER_SUBJECT = (T.CHANGER, T.ASK, T.FAMILY, T.COHORT)
-_OF_WOMEN = re.compile(r"pregnan|breast.?feed|lactat|nursing|menopaus", re.IGNORECASE)
+_OF_WOMEN = re.compile(r"pregnan|breast.?feed|lactat|nursing(?! (home|facilit|care))|menopaus", re.IGNORECASE)
 _OF_MEN_TOO = re.compile(
     r"partner|father|\bm[ae]n\b|\bmales?\b|sperm|spouse|\bnot?\b|\bnon|contracep|avoid", re.I
 )
+_YOUNG_OR_OLD = {"young": Period(30, "year"), "old": Period(45, "year")}  # By the widest use of the words.
 _ADULT = Period(18, "year")
 _PAST_CHILDBEARING = Period(60, "year")
 
@@ -95,7 +96,7 @@ def _starts_statement(tokens: Tokens, index: int, head: Token) -> bool:
     cues = [token, *rest[: find(rest, FINDINGS)]]
     if not contains(rest, *FINDINGS) or contains(cues, T.WORD, T.PREPOSITION, T.PLAN, T.JUDGEMENT, T.LABEL):
         return False
-    takes = contains(cues, T.USE) and token.type in (T.USE, T.NOW, T.NOT, T.PAST)
+    takes = contains(cues, T.USE) and token.type in (T.USE, T.NOW, T.NOT, T.PAST, T.RELATIVE)
     return takes or token.text.lower() == "who"
 
 
@@ -163,6 +164,10 @@ def read_demographic(token: Token) -> Node:
         return all_of([Sex("female"), Age("<", _PAST_CHILDBEARING), Ask(token.text)])
     if token.type is T.AGE:
         return read_age(token) or unknown([token])
+    if token.value in ("young", "old"):
+        return all_of(
+            [Age("<=" if token.value == "young" else ">=", _YOUNG_OR_OLD[token.value]), unknown([token])]
+        )
     # Trials draw the line anywhere from 16 to 21.
     if token.value == "adult":
         return between(Age(">=", _ADULT), Age(">=", Period(16, "year")), [token])

@@ -22,14 +22,16 @@ from textmed.criteria.reading.phrases import read_demographic
 from textmed.criteria.reading.scope import Scope, is_answerable, is_understood, present, unknown
 from textmed.criteria.reading.statements import read_statement
 from textmed.logic.build import all_of, any_of, can_be, leaves, negate, replace_leaves
-from textmed.logic.tree import Compare, Has, Leaf, Node, Tense
+from textmed.logic.tree import Compare, Has, Leaf, Node, Sex, Tense
 
 _OWN_SENTENCE = (T.MODAL, T.PERMIT, T.FORBID, T.COLON, T.LIST)
 _REFERS_BACK = frozenset({"this", "these", "such", "it", "that", "however", "but", "for", "in", "otherwise"})
 _AVOIDS_PREGNANCY = re.compile(
-    r"contracep|birth control|steril|pregnancy test|abstinen|\b(no[nt]?|neither)\b.{0,25}(pregnan|lactat|breast.?f|nursing|child.?bearing)",
+    r"contracep|birth control|steril|pregnancy test|abstinen"
+    r"|\b(no[nt]?|neither)\b.{0,25}(pregnan|lactat|breast.?f|nursing|child.?bearing)",
     re.IGNORECASE,
 )
+_PICKS_FROM = re.compile(r"(out )?of|among(st)?|from", re.IGNORECASE)
 _LIMITS_A_PERMISSION = (T.IF, T.EXCEPT, T.QUANTITY, T.NOT, T.MODAL, T.BUT, T.FORBID)
 
 
@@ -100,7 +102,7 @@ def _read_restated(tokens: Tokens, scope: Scope) -> Node | None:
     if modal is not None and type_at(tokens, modal + 1) is T.NOT:
         return negate(requirement)
     if contains(tokens[:2], T.DIAGNOSED):
-        return unknown(tokens)  # "No diagnosis of X" as often means what it says.
+        return scope.soften(read_statement(tokens, scope) or requirement, tokens)  # Likelier as it stands.
     return scope.soften(negate(requirement), tokens) if is_answerable(requirement) else requirement
 
 
@@ -144,7 +146,7 @@ def _measured(node: Node) -> set[str]:
 
 
 def _split_sentences(tokens: Tokens) -> list[list[Token]]:
-    sentences = []
+    sentences: list[list[Token]] = []
     for whole in split_at(tokens, T.STOP):
         sentence = list(whole[0].value) if len(whole) == 1 and whole[0].type is T.GROUP else whole
         start = 0
@@ -165,7 +167,7 @@ def _ends_clause(sentence: Tokens, start: int, index: int) -> bool:
         return is_closed or contains(clause, *_OWN_SENTENCE) or type_at(clause, 0) in (T.NOT, T.IF, T.EXCEPT)
     if sentence[index].type is T.AND and contains(sentence[start:index], T.MODAL):
         # "... and women must ...": a new subject, with its own verb.
-        clause = sentence[index + 1 : find(sentence, JOINS | {T.MODAL}, index + 1)]
+        clause = list(sentence[index + 1 : find(sentence, JOINS | {T.MODAL}, index + 1)])
         return type_at(sentence, index + 1 + len(clause)) is T.MODAL and contains(
             clause, *HEADS, T.PERSON, T.WORD
         )
@@ -176,7 +178,7 @@ def _with_list(sentence: Tokens) -> list[Token]:
     """Turn what follows a colon into a list of one entry, as a nested list is one of several."""
     colon = find(sentence, (T.COLON,))
     if colon is None:
-        return list(sentence)
+        return _with_counted_list(sentence)
     entry = tuple(sentence[colon + 1 :])
     if not entry or entry[0].type is T.LIST:
         return [*sentence[:colon], *entry]
@@ -198,5 +200,21 @@ def _only_for_the_fertile(node: Node, tokens: Tokens) -> Node:
     sexes = {token.value or "female" for token in tokens if token.type in (T.SEX, T.FERTILE)}
     if len(sexes) != 1 or not can_be(node, False) or not _AVOIDS_PREGNANCY.search(words(tokens)):
         return node
+    if contains(tokens, T.AGE):  # "Non-pregnant women aged 18 to 45" describes who takes part.
+        return any_of([node, all_of([Sex("male" if "female" in sexes else "female"), unknown(tokens)])])
     subject = next(token for token in reversed(tokens) if token.type in (T.SEX, T.FERTILE))
     return any_of([negate(read_demographic(subject)), node])
+
+
+def _with_counted_list(sentence: Tokens) -> list[Token]:
+    """ "Two or more of gout, asthma and obesity" needs no colon."""
+    count, first = find(sentence, (T.QUANTITY,)), find(sentence, HEADS)
+    if count is None or first is None or sentence[count].value.bounds[0].unit or contains(sentence, T.LIST):
+        return list(sentence)
+    links = [index for index in range(count + 1, first) if _PICKS_FROM.fullmatch(sentence[index].text)]
+    entry = (
+        tuple(token for token in sentence[links[0] + 1 :] if token.type is not T.FOLLOWING) if links else ()
+    )
+    if not contains(entry, T.COMMA):
+        return list(sentence)
+    return [*sentence[: count + 1], merged(entry, T.LIST, (entry,))]

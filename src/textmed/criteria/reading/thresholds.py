@@ -11,8 +11,8 @@ from textmed.criteria.lexing.cases import Cases
 from textmed.criteria.lexing.quantities import Bound, Quantity
 from textmed.criteria.lexing.tokens import T, Token
 from textmed.criteria.reading.scope import Scope, between, present
-from textmed.logic.build import all_of, any_of
-from textmed.logic.tree import NORMAL_LIMITS, Age, Compare, Named, Node, Period, Sex, TimeUnit
+from textmed.logic.build import all_of, any_of, negate
+from textmed.logic.tree import NORMAL_LIMITS, Age, Compare, Has, Named, Node, Period, Sex, TimeUnit
 from textmed.vocabulary.measurements import Measurement, measurement
 from textmed.vocabulary.units import conversion, infer_unit
 
@@ -21,8 +21,8 @@ _HIGHEST_MULTIPLE_OF_NORMAL = 100
 
 
 def read_age(token: Token) -> Node | None:
-    node = _read_cases(token, lambda quantity: _joined(quantity, _age))
-    if node and re.search(r"hours?|hrs?|\dh\b", token.text, re.IGNORECASE):
+    node = _read_cases(token, lambda quantity: _joined(quantity, _age), None)
+    if node and re.search(r"(?<![a-z])(hours?|hrs?|h)\b", token.text, re.IGNORECASE):
         if not isinstance(node, Age):
             return None
         # A birth date has no hour: only a day or more from the limit is certain.
@@ -33,7 +33,8 @@ def read_age(token: Token) -> Node | None:
 
 
 def read_threshold(measured: Measurement, token: Token, within: Period | None, scope: Scope) -> Node | None:
-    return _read_cases(token, lambda quantity: _comparison(measured, quantity, within, scope))
+    condition = scope.alone(wanted=False).read(token.value.condition) if token.type is T.CASES else None
+    return _read_cases(token, lambda quantity: _comparison(measured, quantity, within, scope), condition)
 
 
 def period_of(bound: Bound) -> Period | None:
@@ -46,14 +47,18 @@ def period_of(bound: Bound) -> Period | None:
         return None
 
 
-def _read_cases(token: Token, read: Callable[[Quantity], Node | None]) -> Node | None:
+def _read_cases(token: Token, read: Callable[[Quantity], Node | None], condition: Node | None) -> Node | None:
     if not isinstance(token.value, Cases):
         return read(token.value)
     cases = present(map(read, token.value.quantities))
     if len(cases) < len(token.value.quantities):
         return None
     if not token.value.sexes:
-        return between(*_strictest_and_loosest(cases), [token.retyped(T.WORD)])
+        strict, loose = _strictest_and_loosest(cases)
+        if isinstance(condition, Has):
+            chosen = (all_of([negate(condition), cases[0]]), all_of([condition, cases[1]]))
+            return any_of([strict, *chosen])
+        return between(strict, loose, [token.retyped(T.WORD)])
     sexes = cast(tuple[Literal["female", "male"], ...], token.value.sexes)
     return any_of(all_of([Sex(sex), case]) for sex, case in zip(sexes, cases, strict=True))
 
@@ -68,7 +73,7 @@ def _joined(quantity: Quantity, read: Callable[[Bound], Node | None]) -> Node | 
 def _age(bound: Bound) -> Node | None:
     # A lone number is nearly always a limit that lost its sign.
     period = None if bound.operator == "=" else period_of(bound)
-    return period and Age(bound.operator, period)
+    return Age(bound.operator, period) if period else None
 
 
 def _comparison(

@@ -46,7 +46,7 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
 
     is_diagnosis = concept.kind in _DIAGNOSES
     dates_onset = any(token.value == "start" for token in modifiers) or (
-        is_diagnosis and (contains(modifiers, T.DIAGNOSED) or quantity.marker == "for")
+        is_diagnosis and (_dates_diagnosis(modifiers) or quantity.marker == "for")
     )
     if len(quantity.bounds) > 1:
         if not is_diagnosis or not (dates_onset or quantity.anchor):
@@ -76,7 +76,13 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
     if quantity.marker == "for" or (
         has.tense is Tense.NOW and not quantity.anchor and contains(modifiers, T.USE)
     ):
-        return None if has.tense is Tense.EVER else during(Tense.THROUGHOUT, last)
+        throughout = during(Tense.THROUGHOUT, last)
+        # "Has taken it for 8 weeks" may have been an earlier course.
+        return (
+            between(throughout, during(Tense.BEGUN_BEFORE, last), [token])
+            if has.tense is Tense.EVER
+            else throughout
+        )
     if not scope.wanted or not quantity.anchor:
         return None
     washed_out = negate(during(Tense.WITHIN, last))
@@ -88,3 +94,8 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
 
 def _begun_within(during: Callable[[Tense, Period | None], Has], period: Period) -> Node:
     return all_of([during(Tense.EVER, None), negate(during(Tense.BEGUN_BEFORE, period))])
+
+
+def _dates_diagnosis(modifiers: Tokens) -> bool:
+    """ "Diagnosed within a year" dates the onset; "a current diagnosis, or one within a year" does not."""
+    return contains(modifiers, T.DIAGNOSED) and not contains(modifiers, T.NOW)

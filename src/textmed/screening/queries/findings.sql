@@ -44,7 +44,7 @@ findings AS (
                 WHEN {BEGAN_WITHIN} THEN COALESCE(begun_by <= days, TRUE)
                 WHEN {PRESENT_WITHIN} THEN COALESCE(begun_by <= days, TRUE) OR COALESCE(
                     stopped <= days,
-                    maybe_now OR (NOT ongoing AND COALESCE(begun_by <= days + open_days, TRUE)),
+                    (maybe_now AND longest_days IS NULL) OR (NOT ongoing AND COALESCE(begun_by <= days + open_days, TRUE)),
                     FALSE
                 )
                 WHEN {BEGAN_BEFORE} THEN COALESCE(begun_after >= days, TRUE)
