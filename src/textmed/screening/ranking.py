@@ -24,14 +24,13 @@ def support_sql(compiled: CompiledProtocol) -> str:
             continue
         weight = _weight(known)
         possible += 2 * weight
-        points.append(
-            f"CASE WHEN {verdict} THEN {2 * weight} WHEN {compiled.expression(known)} THEN {weight} ELSE 0 END"
-        )
+        nearly = compiled.expression(known)
+        points.append(f"CASE WHEN {verdict} THEN {2 * weight} WHEN {nearly} THEN {weight} ELSE 0 END")
     return f"CAST({total(points)} AS DOUBLE) / {possible or 1}"
 
 
 def _weight(requirement: Node) -> int:
-    """Having the disease says more than a normal lab, and that more than lacking another disease."""
+    """Having the disease says most; a normal lab says more than lacking another disease."""
     parts = list(leaves(requirement))
     if any(wanted and isinstance(leaf, Has) for leaf, wanted in parts):
         return 8

@@ -44,7 +44,7 @@ def attach_anchors(tokens: Tokens) -> list[Token]:
             looks_back = token.type is T.AGO or _LOOKING_BACK.fullmatch(token.text)
             end = _end_of_moment(tokens, index + 1) if looks_back else end
             if _counts_back_from_the_trial(period, tokens, index):
-                while type_at(tokens, end) in _NAMES_A_MOMENT or _joins_names(tokens, end):
+                while _goes_on_naming(tokens, end, is_first=end == index + 1):
                     end += 1
             alone = token.type in (T.AGO, T.PAST) or type_at(tokens, end) in (None, T.CLOSE, *JOINS)
             if looks_back and (end > index + 1 or alone):
@@ -91,9 +91,7 @@ def _counts_back_from_the_trial(period: Token, tokens: Tokens, index: int) -> bo
     )
 
 
-def _joins_names(tokens: Tokens, index: int) -> bool:
-    return (
-        index + 1 < len(tokens)
-        and tokens[index].text.lower() == "of"
-        and tokens[index + 1].type in _NAMES_A_MOMENT
-    )
+def _goes_on_naming(tokens: Tokens, index: int, is_first: bool) -> bool:
+    if type_at(tokens, index) in _NAMES_A_MOMENT:
+        return is_first or not tokens[index].text.endswith("ing")  # A participle begins a new thought.
+    return type_at(tokens, index + 1) in _NAMES_A_MOMENT and tokens[index].text.lower() == "of"

@@ -58,6 +58,8 @@ def _repeats(token: Token, before: Token | None) -> bool:
     if before is None:
         return False
     if token.type in (T.CONCEPT, T.MEASURE):
-        return before.type is token.type and before.value[0] in token.value
+        initials = "".join(word[0] for word in before.text.lower().split())
+        is_short_form = token.text.isupper() and initials.endswith(token.text.lower())
+        return before.type is token.type and (is_short_form or before.value[0] in token.value)
     is_unit = before.type is T.QUANTITY and canonical_unit(token.text) is not None
     return is_unit or (token.type in (T.WORD, T.TIME) and bool(_ABBREVIATION.fullmatch(token.text)))

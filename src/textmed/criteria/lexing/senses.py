@@ -59,6 +59,8 @@ def settle_senses(tokens: Tokens) -> list[Token]:
             continue  # "A stroke that was over 6 months ago".
         elif token.type is T.WITH and after is T.DIAGNOSED and type_at(tokens, index + 2) is T.QUANTITY:
             continue  # "With onset in the past week".
+        elif token.type is T.SEX and after is T.MEASURE:
+            token = token.retyped(T.FOR_SEX, token.value)
         elif token.type is T.UPPER:
             token = token.retyped(T.PREPOSITION, "at most")
         elif token.type is T.WITH and before is T.ALLERGY:

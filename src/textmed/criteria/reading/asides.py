@@ -18,10 +18,11 @@ from textmed.criteria.lexing.tokens import (
 )
 from textmed.criteria.reading.exceptions import with_exception
 from textmed.criteria.reading.items import shared_modifiers
+from textmed.criteria.reading.kinds import family
 from textmed.criteria.reading.scope import Scope, is_answerable, present, unknown
 from textmed.criteria.reading.timing import is_period
 from textmed.logic.build import all_of, any_of, leaves
-from textmed.logic.tree import Age, Compare, Node, Or
+from textmed.logic.tree import Has, Node, Or
 
 # States that a number defines, so that the number alone decides.
 DEFINED_BY_A_NUMBER = re.compile(
@@ -77,7 +78,9 @@ def read_aside(main: Tokens, group: Token, scope: Scope, read_main: Reader) -> N
     lists_findings = contains(inside[:3], T.CONCEPT) and opener in (T.CONCEPT, T.WORD, T.QUALIFIER, T.LABEL)
     if opener is T.INCLUDING or (lists_findings and not contains(main, T.MEASURE)):
         return read_examples(main, inside[1:] if opener is T.INCLUDING else inside, scope, read_main)
-    if all(token.type in (T.PAST, T.NOW, *JOINS) for token in inside):
+    if opener is T.REGARDLESS:
+        return read_main(main, scope)
+    if all(token.type in (T.PAST, T.NOW, T.DIAGNOSED, T.OPENER, *JOINS) for token in inside):
         return read_main([*inside, *main], scope)
     node = read_main(main, scope)
     if node is None or not is_answerable(node):
@@ -106,6 +109,8 @@ def read_examples(main: Tokens, examples: Tokens, scope: Scope, read_main: Reade
         examples = [token.retyped(T.OR) if token.type is T.AND else token for token in examples]
         examples = _with_last_comma_as_or(examples)
     specific = scope.sharing(modifiers).read(examples)
+    if specific and _families(examples) - _families(main) == {"drug"} and "condition" in _families(main):
+        specific = scope.soften(specific, main)  # "Substance abuse, such as opioids" is not their use.
     if general and is_answerable(general) and specific:
         # The general term covers whichever examples were not understood.
         listed = specific.operands if isinstance(specific, Or) else (specific,)
@@ -117,36 +122,29 @@ def read_examples(main: Tokens, examples: Tokens, scope: Scope, read_main: Reade
 
 def read_definition(main: Tokens, definition: Tokens, scope: Scope, read_main: Reader) -> Node | None:
     """ "Renal impairment (eGFR < 30)": the number decides. "Asthma (FEV1 < 80%)": it takes both."""
-    periods = [token for token in main if is_period(token)]
     if is_heading(main):
         return scope.sharing(shared_modifiers(main)).read(definition)
     if contains(main, T.ASK, T.PLAN, T.FAMILY):
         return unknown([*main, *definition])
-    term = read_main(main, scope)
-    meaning = scope.alone().sharing(periods).read(definition)
+    term, meaning = read_main(main, scope), scope.alone().sharing(filter(is_period, main)).read(definition)
     if term is None or meaning is None:
         return term or meaning
-    numeric = any(isinstance(leaf, Compare | Age) for leaf, _ in leaves(meaning))
-    has_own_threshold = _states_a_threshold(main)
-    if numeric and not has_own_threshold and DEFINED_BY_A_NUMBER.search(words(main)):
-        return any_of([meaning, unknown(main)]) if contains(main, T.PAST) else meaning
-    if numeric and has_own_threshold:
-        return scope.one([term, meaning])
     if not is_answerable(meaning):
         return all_of([term, unknown(definition)]) if is_answerable(term) else unknown([*main, *definition])
-    if not numeric:
-        return (
-            meaning
-            if not is_answerable(term) and not scope.wanted
-            else read_examples(main, definition, scope, read_main)
-        )
-    return (
-        all_of([term, meaning])
-        if is_answerable(term)
-        else scope.soften(meaning, main)
-        if scope.wanted and contains(main, T.CHANGER)
-        else meaning
-    )
+    if any(isinstance(leaf, Has) for leaf, _ in leaves(meaning)):
+        if scope.wanted and not is_answerable(term):
+            return scope.soften(meaning, main)  # It may list what a score counts, not what it takes.
+        return read_examples(main, definition, scope, read_main) if scope.wanted else meaning
+    if _states_a_threshold(main):
+        return scope.one([term, meaning])
+    beyond = [token for token in main if token.start > definition[0].start and not is_period(token)]
+    if contains(beyond, T.WORD, T.USE, *FINDINGS):
+        meaning = all_of([meaning, unknown(beyond)])  # "... (over 160 mmHg) despite treatment".
+    if DEFINED_BY_A_NUMBER.search(words(main)):
+        return any_of([meaning, unknown(main)]) if contains(main, T.PAST) else meaning
+    if is_answerable(term):
+        return all_of([term, meaning])
+    return scope.soften(meaning, main) if contains(main, T.CHANGER) else meaning
 
 
 def _states_a_threshold(tokens: Tokens) -> bool:
@@ -164,3 +162,7 @@ def _with_last_comma_as_or(tokens: Tokens) -> list[Token]:
     if last is None or tokens[last].type is not T.COMMA:
         return list(tokens)
     return [*tokens[: last + 1], tokens[last].retyped(T.OR), *tokens[last + 1 :]]
+
+
+def _families(tokens: Tokens) -> set[str]:
+    return {family(token) for token in tokens if token.type in FINDINGS}

@@ -69,6 +69,8 @@ def _timed(phrase: NounPhrase, route: str | None, periods: Tokens, scope: Scope)
     if not periods:
         return record
     timed = read_period(record, concept, periods[0], phrase.cues, scope)
+    if timed is None and scope.wanted and periods[0].value.anchor == "other":
+        return unknown(phrase.tokens)  # A wait since something does not ask for that thing.
     unread = [unknown([token]) for token in periods[1 if timed else 0 :]]
     return all_of([timed or replace(record, tense=Tense.EVER), *unread])
 
@@ -134,6 +136,8 @@ def _is_one_of_two_moods(mood: Token, phrase: NounPhrase, scope: Scope) -> bool:
 def _may_be_unrecorded(phrase: NounPhrase, scope: Scope) -> bool:
     """Whether a patient who meets it could well have no such record."""
     # With no word on when, a treatment among the inclusion criteria may be one that is still to come.
-    is_dated = contains(phrase.cues, T.PAST, T.NOW, T.USE, T.PLAN, T.DIAGNOSED) or _periods(phrase, scope)
+    is_needed = any(cue.text.lower().startswith(("requir", "need")) for cue in phrase.cues)
+    is_dated = contains(phrase.cues, T.PAST, T.NOW, T.USE, T.PLAN, T.DIAGNOSED) and not is_needed
+    is_dated = is_dated or bool(_periods(phrase, scope))
     is_to_come = phrase.concept.kind in TREATMENTS and not (is_dated or scope.negated)
     return is_to_come or phrase.concept.kind is Kind.SYMPTOM

@@ -1,5 +1,6 @@
 """Cut a coordinated list into its items, and work out which modifiers they share."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -15,6 +16,7 @@ from textmed.criteria.lexing.tokens import (
     find,
     merged,
     type_at,
+    words,
 )
 from textmed.criteria.reading.kinds import family
 from textmed.criteria.reading.scope import Scope
@@ -45,6 +47,7 @@ _OPENS_TAIL = frozenset(
 _CONTINUES = frozenset(
     {T.WITH, T.WITHOUT, T.RELATIVE, T.PREPOSITION, T.REGARDLESS, T.GROUP, T.METHOD, T.FOR_SEX}
 )
+_MISUSE = re.compile(r"abuse|misuse|dependen|addict|withdrawal|intoxication|overdose|resistan", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -102,6 +105,10 @@ def split_items(tokens: Tokens, scope: Scope) -> list[Item]:
         if items and _belongs_to(items[-1], piece, is_last, len(items) == 1, scope):
             items[-1].extend(piece)
         else:
+            if items and piece.family == items[-1].family and not piece.opens_anew and piece.pause != ";":
+                piece.shared += items[
+                    -1
+                ].shared  # A doubt about where the last one belongs holds of this one.
             items.append(piece)
     return items
 
@@ -197,7 +204,11 @@ def share_modifiers(items: list[Item]) -> None:
                 if token.type not in _QUALIFIERS or token.type is T.JUDGEMENT or token in leading
             ]
         if item.pause and index > 1:
-            carried = [token for token in carried if token.type is not T.CHANGER or token in items[0].tokens]
+            carried = [
+                token
+                for token in carried
+                if token.type not in (T.CHANGER, T.PLAN) or token in items[0].tokens
+            ]
         if index and items[index - 1].family == "condition" and item.family in ("drug", "procedure"):
             carried = [
                 token for token in carried if token.type is not T.QUALIFIER or token.value == "indirect"
@@ -224,7 +235,7 @@ def _share_back(earlier: list[Item], item: Item, is_last: bool) -> None:
         has_own_tense = other.family == "condition" and contains([*other.tokens, *other.shared], T.PAST)
         if not (item.opens_anew and has_own_tense):
             other.shared += periods
-        if alike or item.family == "words":
+        if (alike or item.family == "words") and other.head in (None, len(other.tokens) - 1):
             other.shared += [cue for cue in cues if _suits(cue, other.family) and not item.opens_anew]
         if described and (_is_clause(described) or (alike and not item.opens_anew)):
             other.shared.append(
@@ -241,7 +252,10 @@ def _is_window(token: Token, item: Item) -> bool:
 def _description(item: Item, tail: int | None, is_last: bool) -> list[Token]:
     """The words after the head that may describe the items before it too."""
     if tail is None:
-        return item.tokens[-1:] if is_last and not item.pause and item.tokens[-1].type is T.GROUP else []
+        after = [] if item.head is None or not is_last else item.tokens[item.head + 1 :]
+        if item.family == "drug" and _MISUSE.search(words(after)):
+            return after  # "Opioid or sedative dependence".
+        return after[-1:] if not item.pause and contains(after[-1:], T.GROUP) else []
     described = [token for token in item.tokens[tail:] if not is_period(token)]
     opener = item.tokens[tail].type
     if opener is T.REGARDLESS or (opener in (T.WITH, T.WITHOUT) and (item.pause or item.word is T.AND)):
@@ -273,6 +287,8 @@ def _modifiers_before_head(item: Item) -> list[Token]:
         if (token.type in MODIFIERS | {T.OR} and token.value != "word")
         or (is_period(token) and item.head is not None and (token.value.marker or token.value.anchor))
     ]
+    if contains(before[: find(before, (T.OUTCOME,)) or 0], T.WORD, T.LABEL):  # "Node-negative".
+        modifiers = [token for token in modifiers if token.type is not T.OUTCOME]
     if item.head is None:
         # Of a phrase that was not understood, only how it opens is known to hold for the next.
         content = find(before, (T.WORD, T.LABEL, T.ASK))

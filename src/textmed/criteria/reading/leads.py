@@ -57,7 +57,10 @@ def read_lead(lead: Tokens, listed: Token, scope: Scope) -> Node | None:
         is_required = count is not None or contains(lead, T.DIAGNOSED, T.OPENER, T.PAST)
         return all_of([subject if is_required else scope.soften(subject, lead), body])
     # Under "Heart disease:" stand either its kinds or the circumstances in which it counts.
-    return body if is_answerable(body) and not is_numeric else all_of([subject, body])
+    if not is_answerable(body) or is_numeric:
+        return all_of([subject, body])
+    head = find(lead, FINDINGS) or 0
+    return scope.soften(body, lead) if contains(lead[head + 1 :], T.WORD) else body
 
 
 def _take_count(lead: Tokens) -> tuple[int | None, list[Token]]:

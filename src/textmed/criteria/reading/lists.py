@@ -106,8 +106,12 @@ def _read_negated(items: list[Item], at: int, scope: Scope) -> Node | None:
 def _combine(parts: list[_Part], tokens: Tokens, scope: Scope) -> Node:
     for index in range(1, len(parts)):
         parts[index].word = _conjunction(parts, index, tokens, scope)
+    is_denied = False
     for before, part in pairwise(parts):
-        if _may_be_part_of(before, part, scope):
+        # "Negative for A, anti-B and C": the denial may reach further than it was followed.
+        is_denied = is_denied or any(token.value == "negative" for token in before.item.tokens)
+        is_bare = part.item.family == "condition" and not (part.item.opens_anew or isinstance(part.node, Not))
+        if (is_denied and is_bare and scope.wanted) or _may_be_part_of(before, part, scope):
             part.node = scope.soften(part.node, part.item.tokens)
     return _grouped(parts, tokens, scope)
 

@@ -26,7 +26,14 @@ def read_narrowing(phrase: NounPhrase, scope: Scope) -> list[Node]:
 
 
 def _qualifies(token: Token, phrase: NounPhrase, scope: Scope) -> bool:
-    if token.type in CUES or token.type in IDLE or token.type is T.PREPOSITION or is_period(token):
+    if token.type is T.PREPOSITION:  # "Drugs used during anesthesia".
+        before = phrase.before[: phrase.before.index(token)]
+        return (
+            contains(before[-1:], T.USE)
+            and token.text.lower() not in ("of", "as")
+            and phrase.concept.kind in TREATMENTS
+        )
+    if token.type in CUES or token.type in IDLE or is_period(token):
         return False
     if token.type is T.QUANTITY:
         return bool(token.value.bounds != _AT_LEAST_ONE)

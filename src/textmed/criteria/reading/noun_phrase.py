@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, contains, find, type_at
 from textmed.criteria.reading.kinds import TREATMENTS
@@ -66,7 +67,11 @@ class NounPhrase:
             each.value.bounds[0] for each in leading if each.type is T.QUANTITY and not each.value.is_time
         ]
         starts_at_none = any(bound.operator[0] == "<" or bound.readings[0] == 0 for bound in bounds)
-        return starts_at_none or any(token.value == "at most" for token in leading)
+        lasts_at_most = any(
+            is_period(each) and each.value.bounds[0].operator[0] == "<" and following.text.lower() == "of"
+            for each, following in pairwise(self.before)
+        )
+        return starts_at_none or lasts_at_most or any(token.value == "at most" for token in leading)
 
 
 def take_apart(tokens: Tokens, first_concept: int, scope: Scope) -> NounPhrase | None:

@@ -75,9 +75,9 @@ def _first_link(tokens: Tokens) -> int | None:
         if token.type in HEADS and plain:
             head = token
         elif token.type in (T.JUDGEMENT, T.PLAN, T.CHANGER, T.ASK, T.NOT, T.RELATIVE) and content:
-            plain = token.type is T.JUDGEMENT and token.value != "clause"
+            plain = plain and token.type is T.JUDGEMENT and token.value != "clause"
         elif token.type is T.PREPOSITION and head and head.type in FINDINGS:
-            plain = type_at(tokens, index + 1) in (T.MEASURE, T.QUANTITY, T.AGE)
+            plain = plain and type_at(tokens, index + 1) in (T.MEASURE, T.QUANTITY, T.AGE)
         content = content or token.type in HEADS or token.type in (T.WORD, T.LABEL)
     return None
 
