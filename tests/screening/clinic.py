@@ -5,7 +5,8 @@
     lab ALT = 60 U/L <40 @7  a result, with its upper limit of normal
     billed I21.4 @30         a code with only a billing date
 
-The other kinds are `op` (a procedure), `allergy`, `relative`, `suspected` and `stopped` (end unknown).
+The other kinds are `op` (a procedure), `allergy`, `relative`, `suspected`, `stopped` (end unknown)
+and `ordered` (a drug with no status).
 """
 
 import csv
@@ -15,7 +16,7 @@ from datetime import date, timedelta
 AS_OF = date(2026, 6, 15)
 _FACT = re.compile(r"(\w+) (.+?)(?: = (\S+)(?: ([^<\s]\S*))?(?: <(\S+))?)? @(-?\d+)(?:-(-?\d+))?")
 _KINDS = {"dx": "diagnosis", "billed": "diagnosis", "suspected": "diagnosis", "op": "procedure"}
-_KINDS |= {"rx": "medication", "stopped": "medication", "relative": "family history"}
+_KINDS |= {"rx": "medication", "stopped": "medication", "ordered": "medication", "relative": "family history"}
 _STATUSES = {
     "dx": "active",
     "rx": "active",
@@ -72,6 +73,6 @@ def _row(id_, fact):
     kind, name, value, unit, high, began, ended = _FACT.fullmatch(fact).groups()
     is_code = re.fullmatch(r"[A-Z]\d\d(\.\w+)?", name)
     dates = [days_ago(began), ""] if kind in ("billed", "lab") else ["", days_ago(began)]
-    status = "resolved" if ended else _STATUSES.get(kind, "")
+    status = "resolved" if ended and kind != "ordered" else _STATUSES.get(kind, "")
     named = [name, ""] if is_code else ["", name]
     return [id_, _KINDS.get(kind, kind), *dates, ended and days_ago(ended), status, *named, value, unit, high]

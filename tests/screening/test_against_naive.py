@@ -24,7 +24,7 @@ def random_patient(rng):
         "sex": rng.choice(["female", "male", None]),
         "strokes": rng.sample(DAYS, rng.randint(0, 2)),
         "courses": [
-            (start, rng.choice([None, *(day for day in DAYS if day < start and day)])) for start in starts
+            (start, rng.choice([None, *(day for day in DAYS if day < start - 7 and day)])) for start in starts
         ],
         "sodium": {day: rng.choice([125, 130, 135, 140]) for day in rng.sample(DAYS, rng.randint(0, 2))},
     }

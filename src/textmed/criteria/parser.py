@@ -19,6 +19,7 @@ from textmed.vocabulary import Vocabulary
 
 # Far above any real criterion; a longer one is kept whole for a person to read.
 MOST_TOKENS = 1500
+MOST_CRITERIA = 1000
 
 
 class CriteriaParser:
@@ -33,6 +34,8 @@ class CriteriaParser:
             items = segment(trial.eligibility)
         except InputError as error:
             raise InputError(error.cause, trial.id) from None
+        if len(items) > MOST_CRITERIA:
+            raise InputError(f"has {len(items):,} criteria, and the limit is {MOST_CRITERIA:,}", trial.id)
         for alternatives in _alternatives(items):
             tokens = [self._tokens(item) for item in alternatives]
             first = alternatives[0]

@@ -55,7 +55,7 @@ def derived_query(
         SELECT inputs.patient, {measure} AS measure, CAST(NULL AS INTEGER) AS term, inputs.start, inputs.age,
             {derivation.formula} AS low, {derivation.formula} AS high, TRUE AS is_usable,
             CAST(NULL AS DOUBLE) AS range_low, CAST(NULL AS DOUBLE) AS range_high,
-            CAST(NULL AS INTEGER) AS outcome
+            CAST(NULL AS DOUBLE) AS factor, CAST(NULL AS INTEGER) AS outcome
         FROM (
             SELECT patient, {columns},
                 MAX(CASE WHEN measure = {inputs[0]} THEN start END) AS start,

@@ -19,16 +19,17 @@ from textmed.vocabulary.measurements import measurement
 from textmed.vocabulary.units import conversion
 
 _MOST_RECORDS = 3
+_SURE_OR_MAYBE = int(Flag.SURE | Flag.MAYBE)
 _FINDINGS = f"""
     SELECT patient, slot, term, CAST(start AS DATE), stop, is_it, flags FROM (
         SELECT *, ROW_NUMBER() OVER (
-            PARTITION BY patient, slot ORDER BY flags & {Flag.SURE | Flag.MAYBE:d} DESC, start DESC, term
+            PARTITION BY patient, slot ORDER BY flags & {_SURE_OR_MAYBE} DESC, is_it DESC, start DESC, term
         ) AS position
         FROM findings WHERE is_it OR flags & {Flag.MAYBE:d} <> 0
     ) AS ranked WHERE position <= {_MOST_RECORDS} ORDER BY position"""
 _READINGS = """
     SELECT patient, slot, term, CAST(start AS DATE), age, low, high, outcome, is_usable,
-        range_low, range_high, line, holds, flags
+        range_low, range_high, line, holds, reject_days, flags
     FROM comparisons"""
 
 
@@ -52,6 +53,7 @@ class _Reading(NamedTuple):
     range_high: float | None
     line: float | None
     holds: bool | None
+    reject_days: int
     flags: int
 
 
@@ -96,12 +98,18 @@ class Evidence:
         parts: list[str] = []
         records: list[Record] = []
         silent: defaultdict[str | None, list[str]] = defaultdict(list)
+        recorded = []
         for has, slot, name, why in conditions.findings:
             if found := self._findings.get((person.number, slot)):
-                parts.append(f"{name}: {self._described(has, found)}")
-                records += [_record(self._charts.terms[each.term], each.start) for each in found]
+                recorded.append((found, has, name))
             elif not has.worded:
                 silent[why].append(name)
+        for found, has, name in sorted(recorded, key=lambda each: -_certainty(each[0][0])):
+            alike = [each for each in found if _certainty(each) == _certainty(found[0])]
+            cited = [_record(self._charts.terms[each.term], each.start) for each in alike]
+            if not set(cited) <= set(records):
+                parts.append(f"{name}: {self._described(has, alike)}")
+                records += cited
         for leaf, slot in conditions.tests:
             reading = self._readings.get((person.number, slot))
             parts.append(f"{leaf.measurement.name}: {self._read(leaf, reading) if reading else 'no result'}")
@@ -120,8 +128,7 @@ class Evidence:
 
     def _described(self, has: Has, found: list[_Finding]) -> str:
         best = found[0]
-        alike = [each for each in found if each.flags & Flag.SURE == best.flags & Flag.SURE]
-        entries = ", ".join(dict.fromkeys(_entry(self._charts.terms[each.term], each) for each in alike))
+        entries = ", ".join(dict.fromkeys(_entry(self._charts.terms[each.term], each) for each in found))
         if not best.is_it:
             return f"{entries} may be this"
         if best.flags & (Flag.SURE | Flag.BILLED):
@@ -165,7 +172,8 @@ class Evidence:
         if reading.age > self._compiled.measurements.window_days(leaf):
             return "too old to use"
         if reading.holds is not None:
-            return "too old to reject on: recheck"
+            is_old = reading.age > reading.reject_days
+            return "too old to reject on: recheck" if is_old else "too close to call across units"
         if not reading.is_usable and reading.line is None:
             return "in a unit that cannot be converted, or not a possible value"
         return "which does not settle it"
@@ -211,7 +219,7 @@ def _entry(term: Term, finding: _Finding) -> str:
     dates = f"{finding.start or 'undated'}"
     if finding.stop and finding.stop != finding.start:
         dates += f" to {finding.stop}"
-    return f"{term.display or term.code} ({dates})"
+    return f"{term.display or f'code {term.code}'} ({dates})"
 
 
 def _interval(low: float, high: float) -> str:
@@ -227,9 +235,13 @@ def _age(person: Person) -> str:
     if person.born_latest is None:
         return "birth date not recorded"
     if person.born_earliest and person.born_earliest != person.born_latest:
-        return f"age {person.age} or more, born {person.born_earliest} to {person.born_latest}"
+        return f"age about {person.age}, born {person.born_earliest} to {person.born_latest}"
     return (
         f"age {person.age}"
         if (person.age or 0) >= 2
         else f"age {(person.as_of - person.born_latest).days} days"
     )
+
+
+def _certainty(finding: _Finding) -> int:
+    return 2 * (finding.flags & _SURE_OR_MAYBE) + finding.is_it

@@ -33,14 +33,18 @@ class Rule(IntEnum):
 # How long a record with no end and no status proves that it is still so.
 _PRESCRIPTION_DAYS = 365
 _DIAGNOSIS_DAYS = 730
+# A long-term drug whose last order ran out this recently may well go on, as after a discharge.
+_REFILL_GAP_DAYS = 30
 # Problem lists keep a cancer long after it is cured.
 _CANCER_DAYS = 730
 # Dialysis and chemotherapy are recorded a session at a time.
 _SESSION_DAYS, _LONGEST_PAUSE_DAYS = 30, 365
+_A_LIFETIME = 130 * 365
+_DIALYSIS = "MESH:D006435"
 _ONE_DAY_RECORDS = (RecordKind.PROCEDURE, RecordKind.IMMUNIZATION)
 _COLUMNS = dict.fromkeys(("term", "slot", "word"), "INTEGER") | {"place": "BIGINT"}
 _COLUMNS |= dict.fromkeys(("rule", "days", "open_days", "unmarked_days", "longest_days"), "INTEGER")
-_COLUMNS |= dict.fromkeys(("certain", "history", "has_end"), "BOOLEAN")
+_COLUMNS |= dict.fromkeys(("certain", "history", "has_end", "is_drug"), "BOOLEAN")
 
 
 class Findings:
@@ -59,7 +63,7 @@ class Findings:
         terms = sql.among("facts.term", (int(row[0] or 0) for row in rows))
         return [
             sql.constant_table("sought", _COLUMNS, rows),
-            sql.template("findings").format_map(names | {"terms": terms}),
+            sql.template("findings").format_map(names | {"terms": terms, "REFILL_GAP": _REFILL_GAP_DAYS}),
             sql.gathered("found", "findings", len(self.slots)),
         ]
 
@@ -93,19 +97,24 @@ class Findings:
             match.certain,
             link.history and concept.kind is not Kind.DEVICE,
             has_end,
+            has_end and concept.kind is Kind.DRUG and has.role is Role.PATIENT,
         ]
 
     def _how_long_current(self, concept: Concept, has_end: bool) -> tuple[int | None, int | None, int | None]:
         """In days: surely if marked active, surely if unmarked, and at the longest. None is for ever."""
         if concept.kind is Kind.DEVICE:
-            return None, 100 * 365, None
+            return None, _A_LIFETIME, None
         if not has_end:
             if concept.course is Course.EVENT or concept.kind is Kind.DRUG:
                 return 0, 0, concept.usual_days or _SESSION_DAYS
-            return _SESSION_DAYS, _SESSION_DAYS, _LONGEST_PAUSE_DAYS
+            # Dialysis usually goes on, and at another centre.
+            may_last = _DIALYSIS in self._charts.vocabulary.ancestors(concept.id)
+            return _SESSION_DAYS, _SESSION_DAYS, _A_LIFETIME if may_last else _LONGEST_PAUSE_DAYS
         usual = concept.usual_days
         if usual is None and CANCER in self._charts.vocabulary.ancestors(concept.id):
             usual = _CANCER_DAYS
+        if usual and concept.course is Course.EPISODE:
+            return usual, usual // 4, None  # A bare code may be from any point in its course.
         return usual, usual or (_PRESCRIPTION_DAYS if concept.kind is Kind.DRUG else _DIAGNOSIS_DAYS), None
 
 

@@ -19,14 +19,15 @@ _OPERATORS = {"<": "LESS", "<=": "AT_MOST", "=": "EQUAL", ">=": "AT_LEAST", ">":
 _CODES = {name: code for code, name in enumerate((*_OPERATORS.values(), *NORMAL_LIMITS))}
 # Converting units leaves rounding errors below the tolerance, and ">60" lies a nudge above 60.
 _CONSTANTS = _CODES | {"HUGE": HUGE, "TOLERANCE": "1e-7", "NUDGE": "1e-6", "TRUE": IS_TRUE, "FALSE": IS_FALSE}
+_CONSTANTS |= {"ROUNDING": 0.008, "CHILDHOOD": int(18 * 365.25)}
 _SCALES = dict.fromkeys(("term", "measure", "outcome"), "INTEGER")
 _SCALES |= dict.fromkeys(("grade", "factor", "shift", "least_possible", "most_possible"), "DOUBLE")
 _SCALES |= dict.fromkeys(("converts", "lasts", "grows"), "BOOLEAN")
-_TESTS = dict.fromkeys(("measure", "slot", "word"), "INTEGER") | {"place": "BIGINT"}
-_TESTS |= dict.fromkeys(
-    ("window_days", "true_days", "false_days", "sought_outcome", "operator", "relative_to"), "INTEGER"
-)
-_TESTS |= dict.fromkeys(("threshold", "female", "male", "anyone"), "DOUBLE")
+_TESTS = dict.fromkeys(("measure", "slot", "word"), "INTEGER") | {"place": "BIGINT", "wanted": "BOOLEAN"}
+_TESTS |= dict.fromkeys(("window_days", "reject_days", "child_reject_days"), "INTEGER")
+_TESTS |= dict.fromkeys(("sought_outcome", "operator", "relative_to"), "INTEGER")
+_TESTS |= dict.fromkeys(("threshold", "factor", "female", "male", "anyone"), "DOUBLE")
+_CHANGES_WITH_GROWTH = ("TM:weight", "TM:height", "TM:bmi")
 
 
 class Measurements:
@@ -95,16 +96,21 @@ class Measurements:
         measured = measurement(leaf.measurement.id)
         window = self.window_days(leaf)
         rejecting = self._rejecting_days(measured.id, window)
-        row: list[sql.Cell] = [self._numbers[measured.id], slot, *sql.slot_place(slot), window]
-        row += [window, rejecting] if wanted else [rejecting, window]
+        of_child = (
+            min(rejecting, self._settings.recheck_days) if measured.id in _CHANGES_WITH_GROWTH else rejecting
+        )
+        row: list[sql.Cell] = [self._numbers[measured.id], slot, *sql.slot_place(slot)]
+        row += [wanted, window, rejecting, of_child]
         if isinstance(leaf, Result):
-            return [*row, measured.results.index(leaf.result), *[None] * 6]
+            return [*row, measured.results.index(leaf.result), *[None] * 7]
         row += [None, _CODES[_OPERATORS[leaf.operator]]]
         if leaf.unit in NORMAL_LIMITS:
             defaults = [measured.normal_range(sex)[leaf.unit == "ULN"] for sex in ("female", "male", None)]
-            return [*row, _CODES[leaf.unit], float(leaf.value), *defaults]
-        scale = conversion(measured, leaf.unit)
-        return [*row, None, scale and leaf.value * scale[0] + scale[1], None, None, None]
+            return [*row, _CODES[leaf.unit], float(leaf.value), None, *defaults]
+        factor, shift = conversion(measured, leaf.unit) or (None, 0.0)
+        # Degrees convert exactly, and a share of 38 would be a fever's worth.
+        inexact = None if measured.id == "TM:temperature" else factor
+        return [*row, None, factor and leaf.value * factor + shift, inexact, None, None, None]
 
 
 def _scale(term: Term, number: int, measured: Measurement) -> list[sql.Cell]:

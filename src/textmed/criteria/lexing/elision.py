@@ -1,9 +1,12 @@
 """Give each conjunct the words that it shares with its neighbour: "lung or breast cancer"."""
 
+import re
+
 from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, type_at
 from textmed.vocabulary import Concept, Kind, Vocabulary
 
 _NAMING = frozenset({T.WORD, T.LABEL, T.CONCEPT, T.MEASURE, T.NUMBER, T.QUALIFIER, T.GRADE, T.USE})
+_SITE = re.compile(r"(?!chronic)(\w+(?:al|ic|ary|ar)) ", re.IGNORECASE)
 _LONGEST_CONJUNCT = 3
 _LONGEST_LIST = 20
 
@@ -16,6 +19,7 @@ def complete_elisions(tokens: Tokens, vocabulary: Vocabulary) -> list[Token]:
             index += _share_head(done, index, vocabulary)
         if type_at(done, index + 1) in JOINS and done[index].type is T.CONCEPT:
             _share_stem(done, index, vocabulary)
+            _share_site(done, index, vocabulary)
         if done[index].text.lower() == "nursing" and "pregnan" in done[index].source.lower():
             done[index] = _named(done[index], vocabulary.lookup("breastfeeding"))
         index += 1
@@ -87,3 +91,22 @@ def _first_known(names: list[str], vocabulary: Vocabulary) -> tuple[Concept, ...
 
 def _named(token: Token, concepts: tuple[Concept, ...]) -> Token:
     return token.retyped(T.MEASURE if concepts[0].kind is Kind.MEASUREMENT else T.CONCEPT, concepts)
+
+
+def _share_site(tokens: list[Token], index: int, vocabulary: Vocabulary) -> None:
+    """In "intracranial tumour or aneurysm" the aneurysm may be intracranial too."""
+    first = tokens[index]
+    site = _SITE.match(first.text)
+    position = index + 1
+    while site and type_at(tokens, position) in (T.COMMA, T.OR):
+        while type_at(tokens, position) in (T.COMMA, T.OR):
+            position += 1
+        if type_at(tokens, position) is not T.CONCEPT:
+            return
+        narrower = vocabulary.lookup(f"{site[1]} {tokens[position].text}")
+        if not narrower or tokens[position].value[0].id not in vocabulary.ancestors(narrower[0].id) - {
+            narrower[0].id
+        }:
+            return
+        tokens.insert(position, Token(T.QUALIFIER, first.start, first.start + site.end(1), first.source))
+        position += 2

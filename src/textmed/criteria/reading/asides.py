@@ -1,7 +1,6 @@
 """Words that exemplify, define or make an exception to the words before them."""
 
 import re
-from collections.abc import Callable
 
 from textmed.criteria.lexing.tokens import (
     FINDINGS,
@@ -17,9 +16,9 @@ from textmed.criteria.lexing.tokens import (
     words,
 )
 from textmed.criteria.reading.exceptions import with_exception
-from textmed.criteria.reading.items import shared_modifiers
 from textmed.criteria.reading.kinds import family
-from textmed.criteria.reading.scope import Scope, is_answerable, present, unknown
+from textmed.criteria.reading.scope import Reader, Scope, is_answerable, present, unknown
+from textmed.criteria.reading.sharing import shared_modifiers
 from textmed.criteria.reading.timing import is_period
 from textmed.logic.build import all_of, any_of, leaves
 from textmed.logic.tree import Has, Node, Or
@@ -47,8 +46,6 @@ _ONLY_A_HEADING = frozenset(
     }
     | {T.PREPOSITION, T.ANCHOR, T.PAST, T.NOW, T.USE, T.DIAGNOSED, T.DEFINED, T.INCLUDING, T.DASH}
 )
-
-Reader = Callable[[Tokens, Scope], Node | None]
 
 
 def is_exception(group: Token) -> bool:

@@ -1,13 +1,10 @@
-"""Cut a coordinated list into its items, and work out which modifiers they share."""
+"""Cut a coordinated list into its items."""
 
-import re
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from textmed.criteria.lexing.tokens import (
     DEMOGRAPHICS,
     FINDINGS,
-    HEADS,
     JOINS,
     T,
     Token,
@@ -16,18 +13,16 @@ from textmed.criteria.lexing.tokens import (
     find,
     merged,
     type_at,
-    words,
 )
 from textmed.criteria.reading.kinds import family
 from textmed.criteria.reading.scope import Scope
 from textmed.criteria.reading.timing import is_period
-from textmed.vocabulary.landmarks import CANCER, NEOPLASM
 
 _TENSES = frozenset({T.PAST, T.NOW, T.USE, T.DIAGNOSED})
-_MOODS = frozenset({T.ALLERGY, T.FAMILY, T.CHANGER, T.PLAN, T.OUTCOME})
-_QUALIFIERS = frozenset({T.QUALIFIER, T.JUDGEMENT, T.ROUTE})
-MODIFIERS = _TENSES | _MOODS | _QUALIFIERS
-_OPENERS = _TENSES | _MOODS | {T.PERSON, T.OPENER, T.NOT, T.WITHOUT, T.MODAL, T.ASK, T.WITH, T.RELATIVE}
+MOODS = frozenset({T.ALLERGY, T.FAMILY, T.CHANGER, T.PLAN, T.OUTCOME})
+QUALIFIERS = frozenset({T.QUALIFIER, T.JUDGEMENT, T.ROUTE})
+MODIFIERS = _TENSES | MOODS | QUALIFIERS
+OPENERS = _TENSES | MOODS | {T.PERSON, T.OPENER, T.NOT, T.WITHOUT, T.MODAL, T.ASK, T.WITH, T.RELATIVE}
 _WEIGHTLESS = MODIFIERS | {
     T.PERSON,
     T.OPENER,
@@ -47,7 +42,6 @@ _OPENS_TAIL = frozenset(
 _CONTINUES = frozenset(
     {T.WITH, T.WITHOUT, T.RELATIVE, T.PREPOSITION, T.REGARDLESS, T.GROUP, T.METHOD, T.FOR_SEX}
 )
-_MISUSE = re.compile(r"abuse|misuse|dependen|addict|withdrawal|intoxication|overdose|resistan", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -83,7 +77,7 @@ class Item:
 
     @property
     def opens_anew(self) -> bool:
-        return self.tokens[0].type in _OPENERS
+        return self.tokens[0].type in OPENERS
 
     def extend(self, following: "Item") -> None:
         self.tokens += [*following.joins, *following.tokens]
@@ -146,7 +140,7 @@ def _belongs_to(previous: Item, piece: Item, is_last: bool, follows_first: bool,
         )
         states_a_fact = piece.tokens[0].type in (T.PERSON, T.PAST, T.DIAGNOSED, T.NOT, T.OPENER, T.NOW)
         return not (is_own_finding or states_a_fact or piece.family == "demographic" or _is_bounded(piece))
-    tail = _tail_start(previous)
+    tail = tail_start(previous)
     return tail is not None and _continues_tail(previous, tail, piece, follows_first, scope)
 
 
@@ -155,7 +149,7 @@ def _continues_tail(previous: Item, tail: int, piece: Item, follows_first: bool,
     opener, ending = previous.tokens[tail], _tail_family(previous, tail)
     if piece.family == "demographic" or piece.tokens[0].type is T.PERSON:
         return False
-    if piece.family == "words" and piece.pause != ";" and _is_clause(previous.tokens[tail:]):
+    if piece.family == "words" and piece.pause != ";" and is_clause(previous.tokens[tail:]):
         return True
     if previous.family == "demographic":
         return not (piece.pause and piece.opens_anew and not scope.wanted)
@@ -165,7 +159,7 @@ def _continues_tail(previous: Item, tail: int, piece: Item, follows_first: bool,
     is_linked = opener.type in (T.WITH, T.WITHOUT)
     if has_period or (
         piece.opens_anew
-        and not (is_linked and not piece.pause and type_at(previous.tokens, tail + 1) in _OPENERS)
+        and not (is_linked and not piece.pause and type_at(previous.tokens, tail + 1) in OPENERS)
     ):
         return False
     if piece.family == "words":
@@ -179,134 +173,6 @@ def _continues_tail(previous: Item, tail: int, piece: Item, follows_first: bool,
     # "Diabetes with retinopathy, nephropathy, ...": it could go with either.
     piece.shared += [] if scope.wanted else [merged(previous.tokens, T.QUALIFIER)]
     return False
-
-
-def share_modifiers(items: list[Item]) -> None:
-    """Copy "history of" forward along the list, and "within 6 months" back."""
-    carried: list[Token] = []
-    for index, item in enumerate(items):
-        if index and item.family == items[index - 1].family and not _is_about_cancer(item):
-            # "Schizophrenia or other psychosis" is any psychosis; "other cancer" spares the trial's own.
-            item.tokens = [token for token in item.tokens if token.value != "other"] or item.tokens
-        before = item.tokens[: item.head]
-        if index and item.pause == ";":
-            carried = [token for token in carried if token.type in _MOODS | {T.PAST} or is_period(token)]
-        elif item.tokens[0].type in _OPENERS - {T.OPENER}:
-            keeps_past = item.tokens[0].type in (T.USE, T.DIAGNOSED) and item.tokens[0].value is None
-            carried = [
-                token for token in carried if is_period(token) or (keeps_past and token.type is T.PAST)
-            ]
-        elif (item.pause and index > 1) or contains(before, *_QUALIFIERS):
-            leading = items[0].tokens if not contains(before, T.QUALIFIER) else ()
-            carried = [
-                token
-                for token in carried
-                if token.type not in _QUALIFIERS or token.type is T.JUDGEMENT or token in leading
-            ]
-        if item.pause and index > 1:
-            carried = [
-                token
-                for token in carried
-                if token.type not in (T.CHANGER, T.PLAN) or token in items[0].tokens
-            ]
-        if index and items[index - 1].family == "condition" and item.family in ("drug", "procedure"):
-            carried = [
-                token for token in carried if token.type is not T.QUALIFIER or token.value == "indirect"
-            ]
-        item.shared += [token for token in carried if _suits(token, item.family)]
-        carried = [*_modifiers_before_head(item), *carried]
-    for index in reversed(range(1, len(items))):
-        _share_back(items[:index], items[index], index == len(items) - 1)
-
-
-def _share_back(earlier: list[Item], item: Item, is_last: bool) -> None:
-    head = -1 if item.head is None else item.head
-    tail = _tail_start(item)
-    periods = [token for token in item.tokens[head + 1 :] if _is_window(token, item)]
-    direct = item.tokens[head + 1 : tail] if item.head is not None else item.tokens[1:][-1:]
-    cues = [token for token in direct if token.type in _MOODS | {T.USE, T.NOT_AFTER, T.PAST, T.DIAGNOSED}]
-    described = _description(item, tail, is_last)
-    for following, other in pairwise([item, *reversed(earlier)]):
-        described = [] if following.pause == ";" else described
-        alike = other.family == item.family
-        if any(map(is_period, other.tokens)):
-            break
-        # "History of cancer or use of steroids within 30 days" sets no window on the cancer.
-        has_own_tense = other.family == "condition" and contains([*other.tokens, *other.shared], T.PAST)
-        if not (item.opens_anew and has_own_tense):
-            other.shared += periods
-        if (alike or item.family == "words") and other.head in (None, len(other.tokens) - 1):
-            other.shared += [cue for cue in cues if _suits(cue, other.family) and not item.opens_anew]
-        if described and (_is_clause(described) or (alike and not item.opens_anew)):
-            other.shared.append(
-                merged(described, T.JUDGEMENT if contains(described, T.JUDGEMENT) else T.QUALIFIER)
-            )
-
-
-def _is_window(token: Token, item: Item) -> bool:
-    return is_period(token) and (
-        token.value.marker == "within" or (item.head is not None and token.value.anchor != "other")
-    )
-
-
-def _description(item: Item, tail: int | None, is_last: bool) -> list[Token]:
-    """The words after the head that may describe the items before it too."""
-    if tail is None:
-        after = [] if item.head is None or not is_last else item.tokens[item.head + 1 :]
-        if item.family == "drug" and _MISUSE.search(words(after)):
-            return after  # "Opioid or sedative dependence".
-        return after[-1:] if not item.pause and contains(after[-1:], T.GROUP) else []
-    described = [token for token in item.tokens[tail:] if not is_period(token)]
-    opener = item.tokens[tail].type
-    if opener is T.REGARDLESS or (opener in (T.WITH, T.WITHOUT) and (item.pause or item.word is T.AND)):
-        return []
-    says_something = contains(described, T.WORD, T.LABEL, T.JUDGEMENT, T.GROUP, T.ASK, T.USE, *HEADS)
-    return described if says_something and (is_last or not item.pause) else []
-
-
-def shared_modifiers(lead: Tokens) -> list[Token]:
-    """What a lead or a general term says of each entry or example after it."""
-    modifiers = []
-    for index, token in enumerate(lead):
-        if token.value == "clause" or (
-            token.type is T.RELATIVE and contains(lead[:index], T.LABEL, T.WORD, T.USE, *FINDINGS)
-        ):
-            rest = [each for each in lead[index:] if not is_period(each)]
-            modifiers.append(merged(rest, T.JUDGEMENT if contains(rest, T.JUDGEMENT) else T.QUALIFIER))
-            return modifiers + [each for each in lead[index:] if is_period(each)]
-        if (token.type in MODIFIERS and token.value not in ("other", "word")) or is_period(token):
-            modifiers.append(token)
-    return modifiers
-
-
-def _modifiers_before_head(item: Item) -> list[Token]:
-    before = item.tokens[: item.head]
-    modifiers = [
-        token
-        for token in before
-        if (token.type in MODIFIERS | {T.OR} and token.value != "word")
-        or (is_period(token) and item.head is not None and (token.value.marker or token.value.anchor))
-    ]
-    if contains(before[: find(before, (T.OUTCOME,)) or 0], T.WORD, T.LABEL):  # "Node-negative".
-        modifiers = [token for token in modifiers if token.type is not T.OUTCOME]
-    if item.head is None:
-        # Of a phrase that was not understood, only how it opens is known to hold for the next.
-        content = find(before, (T.WORD, T.LABEL, T.ASK))
-        modifiers = [token for token in modifiers if token in before[:content] or token.type in _MOODS]
-    unknown_at = find(before, (T.WORD, T.LABEL))
-    if unknown_at is not None and contains(before[unknown_at:], T.PREPOSITION, T.RELATIVE):
-        modifiers.append(merged(before[unknown_at:], T.QUALIFIER, "indirect"))
-    elif item.family == "condition" and contains(before, T.USE):
-        modifiers.append(merged(before, T.QUALIFIER))  # "Treatment for gout or arthritis".
-    return modifiers
-
-
-def _suits(modifier: Token, item_family: str) -> bool:
-    if modifier.type in (T.ALLERGY, T.ROUTE, T.USE):
-        return item_family in ("drug", "words") or (modifier.type is T.USE and item_family == "procedure")
-    if modifier.type is T.FAMILY:
-        return item_family in ("condition", "words")
-    return item_family != "demographic" and not (modifier.type is T.PLAN and item_family == "measure")
 
 
 def _is_weightless(tokens: Tokens) -> bool:
@@ -323,7 +189,7 @@ def _is_bounded(item: Item) -> bool:
     return item.family == "measure" and contains(item.tokens, T.QUANTITY, T.CASES, T.RESULT, T.OUTCOME)
 
 
-def _tail_start(item: Item) -> int | None:
+def tail_start(item: Item) -> int | None:
     """Where the words that describe the head begin."""
     tokens = item.tokens
     if item.head is None:
@@ -345,14 +211,10 @@ def _tail_family(item: Item, tail: int) -> str:
     return family(last) if last else "words"
 
 
-def _is_clause(tail: Tokens) -> bool:
+def is_clause(tail: Tokens) -> bool:
     """ "That would interfere with ...", "precluding ...": often said of the whole list."""
     opening = tail[:1]
     return contains(opening, T.RELATIVE, T.JUDGEMENT) or any(token.text.endswith("ing") for token in opening)
-
-
-def _is_about_cancer(item: Item) -> bool:
-    return any(token.type is T.CONCEPT and token.value[0].id in (CANCER, NEOPLASM) for token in item.tokens)
 
 
 def _is_lone_adjective(item: Item) -> bool:

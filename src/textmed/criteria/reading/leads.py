@@ -15,8 +15,9 @@ from textmed.criteria.lexing.tokens import (
     words,
 )
 from textmed.criteria.reading.asides import DEFINED_BY_A_NUMBER, is_heading
-from textmed.criteria.reading.items import shared_modifiers, split_items
+from textmed.criteria.reading.items import split_items
 from textmed.criteria.reading.scope import Scope, between, is_answerable, present, unknown
+from textmed.criteria.reading.sharing import shared_modifiers
 from textmed.logic.build import all_of, any_of, at_least, leaves, negate
 from textmed.logic.tree import Compare, Has, Node
 

@@ -6,10 +6,11 @@ from itertools import pairwise, takewhile
 from textmed.criteria.lexing.tokens import HEADS, T, Token, Tokens, contains, find, type_at
 from textmed.criteria.reading.asides import is_exception
 from textmed.criteria.reading.exceptions import with_exception
-from textmed.criteria.reading.items import Item, share_modifiers, split_items
+from textmed.criteria.reading.items import Item, split_items
 from textmed.criteria.reading.kinds import are_akin
 from textmed.criteria.reading.phrases import read_phrase
-from textmed.criteria.reading.scope import Scope, between, is_answerable, is_understood, unknown
+from textmed.criteria.reading.scope import Scope, between, bounded, is_answerable, is_understood, unknown
+from textmed.criteria.reading.sharing import share_modifiers
 from textmed.logic.build import all_of, any_of, negate
 from textmed.logic.tree import Node, Not
 
@@ -24,6 +25,7 @@ class _Part:
     word: T = T.AND  # How it is joined to the part before.
 
 
+@bounded
 def read_list(tokens: Tokens, scope: Scope) -> Node | None:
     if len(tokens) > 1 and tokens[-1].type is T.GROUP and is_exception(tokens[-1]):
         node = read_list(tokens[:-1], scope)

@@ -21,7 +21,7 @@ from textmed.criteria.reading.asides import read_aside
 from textmed.criteria.reading.findings import read_finding
 from textmed.criteria.reading.leads import read_lead
 from textmed.criteria.reading.measures import read_measure
-from textmed.criteria.reading.scope import Scope, between, present, unknown
+from textmed.criteria.reading.scope import Scope, between, bounded, present, unknown
 from textmed.criteria.reading.thresholds import read_age
 from textmed.criteria.reading.timing import is_period
 from textmed.logic.build import all_of, negate
@@ -42,6 +42,7 @@ _ADULT = Period(18, "year")
 _PAST_CHILDBEARING = Period(60, "year")
 
 
+@bounded
 def read_phrase(tokens: Tokens, scope: Scope) -> Node | None:
     if (ignored := find(tokens, (T.REGARDLESS,))) is not None:
         tokens = [*tokens[:ignored], *filter(is_period, tokens[ignored:])]

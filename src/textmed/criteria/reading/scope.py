@@ -2,22 +2,28 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import wraps
+from typing import TypeAlias
 
 from textmed.criteria.lexing.tokens import T, Token, Tokens, contains, words
 from textmed.logic.build import all_of, any_of, can_be, leaves
 from textmed.logic.tree import Answerable, Ask, Node, Unread
 from textmed.vocabulary import Kind, Vocabulary
 
+Reader: TypeAlias = Callable[[Tokens, "Scope"], Node | None]
+_DEEPEST = 27
+
 
 @dataclass(frozen=True, slots=True)
 class Scope:
     vocabulary: Vocabulary
     # Parentheses and nested lists hold whole sentences, so the lowest level calls the highest.
-    read_sentences: Callable[[Tokens, "Scope"], Node | None]
+    read_sentences: Reader
     # Whether an eligible patient meets these words. Where they are wanted, being false rejects a
     # patient, and where they are not, being true does: every doubt leans the other way.
     wanted: bool = True
     negated: bool = False
+    depth: int = 0
     shared: tuple[Token, ...] = ()  # Modifiers from a lead or a neighbour: "in the last 6 months".
 
     def read(self, tokens: Tokens) -> Node | None:
@@ -79,3 +85,18 @@ def is_understood(node: Node) -> bool:
 
 def present(nodes: Iterable[Node | None]) -> list[Node]:
     return [node for node in nodes if node is not None]
+
+
+def bounded(read: Reader) -> Reader:
+    """Leave unread what is nested deeper than real criteria are, so that no text can take long."""
+
+    @wraps(read)
+    def read_within_bounds(tokens: Tokens, scope: Scope) -> Node | None:
+        if scope.depth >= _DEEPEST:
+            return unknown(tokens)
+        deeper = Scope(
+            scope.vocabulary, scope.read_sentences, scope.wanted, scope.negated, scope.depth + 1, scope.shared
+        )
+        return read(tokens, deeper)
+
+    return read_within_bounds

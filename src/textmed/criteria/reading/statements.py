@@ -15,7 +15,7 @@ from textmed.criteria.reading.asides import is_heading, read_definition, read_ex
 from textmed.criteria.reading.exceptions import with_exception
 from textmed.criteria.reading.items import split_items
 from textmed.criteria.reading.lists import read_list
-from textmed.criteria.reading.scope import Scope, is_answerable, is_understood, unknown
+from textmed.criteria.reading.scope import Scope, bounded, is_answerable, is_understood, unknown
 from textmed.criteria.reading.timing import is_period
 from textmed.logic.build import negate
 from textmed.logic.tree import Node
@@ -24,6 +24,7 @@ from textmed.vocabulary import Kind
 _OPENS_CLAUSE = frozenset({T.PERSON, T.MODAL, T.OPENER, T.NOT, T.MEASURE, T.ASK, T.LIST})
 
 
+@bounded
 def read_statement(tokens: Tokens, scope: Scope) -> Node | None:
     tokens = trimmed(tokens)
     if not tokens:

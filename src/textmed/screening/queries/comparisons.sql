@@ -1,7 +1,11 @@
 thresholds AS (
     SELECT
         latest.*, tests.slot, tests.word, tests.place, tests.operator, tests.window_days,
-        tests.true_days, tests.false_days, tests.sought_outcome,
+        tests.wanted, tests.sought_outcome,
+        CASE WHEN people.as_of - people.born_latest <= {CHILDHOOD} THEN child_reject_days ELSE reject_days END AS reject_days,
+        -- 6.5% is 47.5 mmol/mol, which guidelines call 48: between such units a near miss is no miss.
+        CASE WHEN ABS(LOG10(latest.factor / tests.factor) - ROUND(LOG10(latest.factor / tests.factor))) > 1e-6
+            THEN {ROUNDING} * ABS(threshold) END AS slack,
         CASE tests.relative_to
             WHEN {ULN} THEN threshold * COALESCE(
                 NULLIF(range_high, 0),
@@ -33,6 +37,8 @@ outcomes AS (
 comparisons AS (
     SELECT
         *,
-        CASE WHEN holds AND age <= true_days THEN {TRUE} WHEN NOT holds AND age <= false_days THEN {FALSE} ELSE 0 END AS flags
+        CASE WHEN age <= window_days AND (holds = wanted OR (age <= reject_days AND COALESCE(ABS(low - line) > slack, TRUE)))
+            THEN CASE holds WHEN TRUE THEN {TRUE} WHEN FALSE THEN {FALSE} ELSE 0 END ELSE 0
+        END AS flags
     FROM outcomes
 )

@@ -3,6 +3,8 @@ dated_findings AS (
     SELECT
         facts.patient, facts.start, facts.stop, sought.*,
         people.as_of - CAST(facts.start AS DATE) AS begun_by,
+        -- An order with no status, or for a few days, is one of a series: its dates are not the drug's.
+        is_drug AND (facts.ongoing IS NULL OR facts.stop - facts.earliest_start <= 7) IS TRUE AS is_order,
         CASE WHEN NOT history THEN people.as_of - facts.earliest_start END AS begun_after,
         CASE WHEN has_end THEN people.as_of - facts.stop END AS stopped,
         CASE WHEN has_end THEN facts.ongoing END AS ongoing,
@@ -26,7 +28,7 @@ timed_findings AS (
         ) AS surely_now,
         COALESCE(
             CASE WHEN history THEN open_days IS NULL
-                 WHEN stopped IS NOT NULL THEN stopped <= 0
+                 WHEN stopped IS NOT NULL THEN stopped <= CASE WHEN is_order AND open_days IS NULL THEN {REFILL_GAP} ELSE 0 END
                  -- It ended at some time before the export, which may be after the screening date.
                  WHEN NOT ongoing THEN looks_back AND COALESCE(begun_by <= open_days, TRUE)
                  ELSE begun_by <= longest_days END,
@@ -47,7 +49,7 @@ findings AS (
                     (maybe_now AND longest_days IS NULL) OR (NOT ongoing AND COALESCE(begun_by <= days + open_days, TRUE)),
                     FALSE
                 )
-                WHEN {BEGAN_BEFORE} THEN COALESCE(begun_after >= days, TRUE)
+                WHEN {BEGAN_BEFORE} THEN (is_order OR COALESCE(begun_after >= days, TRUE))
                 ELSE TRUE
             END
         ) THEN {MAYBE} ELSE 0 END
@@ -68,6 +70,6 @@ findings AS (
         + CASE WHEN rule = {BEGAN_WITHIN} AND is_it AND NOT history
             AND begun_after IS NULL AND ongoing IS NULL AND begun_by <= days THEN {BILLED} ELSE 0 END
         + CASE WHEN (rule = {BEGAN_WITHIN} AND begun_by > days)
-            OR (rule = {THROUGHOUT} AND COALESCE(begun_after >= days, TRUE)) THEN {EARLIER} ELSE 0 END AS flags
+            OR (rule = {THROUGHOUT} AND (is_order OR COALESCE(begun_after >= days, TRUE))) THEN {EARLIER} ELSE 0 END AS flags
     FROM timed_findings
 )

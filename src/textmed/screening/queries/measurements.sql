@@ -3,7 +3,7 @@ results AS (
         facts.patient, facts.start, facts.comparator, scales.*,
         people.as_of - CAST(facts.start AS DATE) AS age,
         -- A child's height goes out of date; an adult's does not.
-        lasts AND (NOT grows OR CAST(facts.start AS DATE) - people.born_latest > 6574) AS is_fixed,
+        lasts AND (NOT grows OR CAST(facts.start AS DATE) - people.born_latest > {CHILDHOOD}) AS is_fixed,
         COALESCE(facts.value, grade) * factor + shift AS value,
         facts.range_low * factor + shift AS range_low,
         facts.range_high * factor + shift AS range_high
@@ -20,7 +20,7 @@ latest_results AS (
         MIN(CASE WHEN comparator IN ('<', '<=') THEN -{HUGE} WHEN comparator = '>' THEN value + {NUDGE} ELSE value END) AS low,
         MAX(CASE WHEN comparator IN ('>', '>=') THEN {HUGE} WHEN comparator = '<' THEN value - {NUDGE} ELSE value END) AS high,
         BOOL_AND(converts AND COALESCE(value BETWEEN least_possible AND most_possible, TRUE)) AS is_usable,
-        MAX(range_low) AS range_low, MAX(range_high) AS range_high,
+        MAX(range_low) AS range_low, MAX(range_high) AS range_high, MAX(factor) AS factor,
         CASE WHEN MIN(outcome) = MAX(outcome) THEN MIN(outcome) END AS outcome
     FROM results
     JOIN (SELECT patient, measure, MAX(start) AS start FROM results GROUP BY patient, measure) AS newest
