@@ -61,12 +61,13 @@ class Kinship:
         for id in link.concepts:
             if id in ancestors and id != concept_id and self._is_vaguer_form(link, id, concept):
                 return True
-        if self._is_other_aspect(link, concept):
+        if self._is_other_aspect(link, concept) or self._is_possible_histology(link, ancestors):
             return True
         if concept.is_class and self._is_unclassed_drug(link):
             return True
         words = link.words or content_words(normal_words(display))
-        if link.concepts:
+        is_doubtful_finding = link.kind is RecordKind.CONDITION and link.possible and not link.words
+        if link.concepts or is_doubtful_finding:
             return self._is_named_in(link, words, concept)
         telling = stems_of(words)
         if not any(map(str.isalpha, telling)):
@@ -83,8 +84,17 @@ class Kinship:
         for id in link.concepts:
             if not (bases.isdisjoint(self._lexicon.ancestors(id)) and ancestors.isdisjoint(self._organs(id))):
                 denied = self._lexicon.related(Relation.DENIED_ANCESTORS, id)
-                return ancestors.isdisjoint(denied) and not _contradict(link.words, concept.name)
+                # An abbreviation such as "CML" does not show which side it takes.
+                words = link.words.union(*(normal_words(own.name) for own in self._lexicon.concepts([id])))
+                return ancestors.isdisjoint(denied) and not _contradict(words, concept.name)
         return False
+
+    def _is_possible_histology(self, link: Link, ancestors: frozenset[str]) -> bool:
+        """A site's code that may mean glioma may mean any kind of glioma."""
+        return any(
+            NEOPLASM in self._lexicon.ancestors(id) and len(self._lexicon.descendants(id)) <= _WIDEST_ORGAN
+            for id in ancestors.intersection(link.possible)
+        )
 
     def _is_named_in(self, link: Link, words: frozenset[str], concept: Concept) -> bool:
         """The hierarchy may lack an edge that the words show: a "peritonsillar abscess" is an abscess."""
@@ -108,6 +118,10 @@ class Kinship:
             return False
         if is_tumour and breadth <= _WIDEST_ORGAN:
             return True
+        # What has no code of its own is billed as "other specified" of its kind.
+        is_residual = "other" in link.words and not link.unread and broader_id not in link.categories
+        if is_residual and not is_tumour and not self._lexicon.related(Relation.ICD_REACH, concept.id):
+            return True
         if broader_id not in link.categories and breadth <= _TOO_BROAD_WHEN_NARROWED:
             return True
         shared = stems_of(link.unread) & self._telling_stems(concept.id)
@@ -124,14 +138,21 @@ class Kinship:
         """What a concept named with a word such as "resistant" is without it."""
         (concept,) = self._lexicon.concepts([id])
         words = content_words(normal_words(concept.name))
-        if concept.kind is not Kind.CONDITION or words.isdisjoint(word_set("aspects")):
+        if concept.kind is not Kind.CONDITION or not self._is_aspect(id):
             return frozenset()
-        return frozenset(
+        bases = (
             ancestor
             for ancestor in self._lexicon.ancestors(id) - {id}
             if len(self._lexicon.descendants(ancestor)) <= _TOO_BROAD_TO_QUALIFY
             and any(name < words for name, _ in self._name_words(ancestor))
         )
+        # "Chronic hepatitis C" cuts across the kinds of hepatitis C, and not those of hepatitis.
+        nearest = self._lexicon.most_specific(bases)
+        return frozenset(base for base in nearest if not self._is_aspect(base))
+
+    def _is_aspect(self, id: str) -> bool:
+        (concept,) = self._lexicon.concepts([id])
+        return not word_set("aspects").isdisjoint(normal_words(concept.name))
 
     def _read_organs(self, id: str) -> frozenset[str]:
         """Breast cancer, for a cancer of one quadrant: the part says as little of histology as the whole."""

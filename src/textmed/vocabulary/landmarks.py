@@ -2,6 +2,7 @@
 
 NEOPLASM = "MESH:D009369"
 CANCER = "MONDO:0004992"
+GENETIC_DISEASE = "MESH:D030342"
 SURGERY = "MESH:D013514"
 VACCINE = "MESH:D014612"
 
@@ -14,3 +15,5 @@ CURRENT = "(current)"  # A treatment that goes on, though a diagnosis code recor
 ROLES = frozenset({IRRELEVANT, HISTORY, FAMILY, ALLERGY, CURRENT})
 # Before a concept's id in a table of codes: the code might be an instance of it.
 POSSIBLY = "?"
+# Likewise: the code is no instance of it, whatever its name or its parents' names suggest.
+NEVER = "!"

@@ -22,6 +22,7 @@ class Relation(StrEnum):
     INGREDIENTS = "i"  # Of a combination product.
     DENIED_ANCESTORS = "x"  # What its name suggests and it is not: portal hypertension, hypertension.
     NAME_WORDS = "n"  # One entry for each name, its words joined by "+".
+    ICD_REACH = "c"  # Holds the concept itself, where some ICD-10-CM code is certainly an instance of it.
     FAMILY_STEMS = "f"  # Stems that recur in the names of the descendants.
 
 

@@ -34,7 +34,7 @@ _PLURALS = [
         (r"(?<=...)oses$", "osis"),
         (r"(?:(?<=ss)|(?<=sh)|(?<=x)|(?<=[tn]ch)|(?<=[rnt]us))es$", ""),
         (r"(?<=..[^sui])s$", ""),
-        (r"(?<=...)ae$", "a"),
+        (r"(?<=...)(?<!pneumoni)(?<!influenz)ae$", "a"),  # These two end the names of bacteria.
     ]
 ]
 _UNORDERED_FILLER = frozenset({BREAK, "of"})

@@ -13,6 +13,7 @@ from textmed.vocabulary.compiler.icd import add_icd
 from textmed.vocabulary.compiler.mesh import add_mesh, read_bundled
 from textmed.vocabulary.compiler.writer import insert, mark_recordable, new_layer, save_layer, write_layer
 from textmed.vocabulary.concepts import Kind, RecordKind
+from textmed.vocabulary.lexicon import Relation
 from textmed.vocabulary.measurements import all_measurements
 from textmed.vocabulary.store import DEFAULT_PATH, Store, open_layer
 from textmed.vocabulary.vocabulary import Vocabulary
@@ -36,10 +37,19 @@ def compile_default(path: Path = DEFAULT_PATH) -> None:
     lineage = trace_lineage(draft)
     tables.apply_courses(draft, lineage)
     apply_drug_courses(draft, lineage.ancestors)
+    # Only the tables give a procedure its codes, so any other group of procedures lacks most of its members.
+    lineage.incomplete.update(
+        id
+        for id, entry in draft.entries.items()
+        if entry.kind in (Kind.PROCEDURE, Kind.DEVICE) and not entry.is_in_tables
+    )
     with closing(new_layer()) as layer:
         write_layer(layer, draft, lineage, fingerprint)
         insert(layer, "names", [(key, "", None) for key in sorted(word_set("false_friends"))])
-        mark_recordable(layer, lineage, _reached_by_icd(Vocabulary(Store([layer])), draft))
+        certain, possible = _reached_by_icd(Vocabulary(Store([layer])), draft)
+        mark_recordable(layer, lineage, certain | possible)
+        coded = {ancestor for id in certain for ancestor in lineage.ancestors[id]}
+        insert(layer, "relatives", [(Relation.ICD_REACH.value, id, id) for id in sorted(coded)])
         save_layer(layer, path)
 
 
@@ -74,11 +84,14 @@ def _draft_concepts() -> Draft:
     return draft
 
 
-def _reached_by_icd(vocabulary: Vocabulary, draft: Draft) -> set[str]:
-    reached: set[str] = set()
+def _reached_by_icd(vocabulary: Vocabulary, draft: Draft) -> tuple[set[str], set[str]]:
+    """The concepts that some code certainly is, and those that some code may be."""
+    certain: set[str] = set()
+    possible: set[str] = set()
     for system, code in draft.code_names:
         # The later characters of an injury's code give the side and the visit, and name nothing new.
         if system == "icd10cm" and len(code) <= (4 if code[0] in "STVWXY" else 5):
             link = vocabulary.link(RecordKind.CONDITION, system, code, "")
-            reached.update(link.concepts, link.possible)
-    return reached
+            certain.update(link.concepts)
+            possible.update(link.possible)
+    return certain, possible

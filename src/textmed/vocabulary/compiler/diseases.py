@@ -89,7 +89,11 @@ class Mondo:
             # MONDO is logical to a fault (diabetes is a digestive disease), but it alone knows malignancy.
             entry.foreign_parents |= parents
             if is_tumour and not entry.is_in_tables:
-                entry.parents |= {entries[id].id for id in above if entries[id].is_in_tables}
+                tabled = {id for id in above if entries[id].is_in_tables}
+                # The tables place their own concepts: MONDO puts chronic lymphocytic leukemia under acute.
+                nearest = tabled - {other for id in tabled for other in self._ancestors(id)}
+                malignant = {id for id in tabled if entries[id].id == CANCER}
+                entry.parents |= {entries[id].id for id in nearest | malignant}
         self._add_codes(draft, entries)
 
     def _match_by_name(self, draft: Draft) -> dict[str, Entry]:

@@ -28,6 +28,7 @@ class Entry:
     stated_parents: set[str] = field(default_factory=set)  # By the tables: no override undoes them.
     # Another ontology's view of a placed concept: it yields no ancestor that is placed too.
     foreign_parents: set[str] = field(default_factory=set)
+    doubtful_parents: set[str] = field(default_factory=set)
     is_not: set[str] = field(default_factory=set)
     is_perhaps: set[str] = field(default_factory=set)
     lookalikes: set[str] = field(default_factory=set)  # Perhaps the same thing under another name.

@@ -14,6 +14,11 @@ from textmed.vocabulary.concepts import Course, Kind
 from textmed.vocabulary.words import normal_words, word_set
 
 _SIMPLE_NAME = re.compile(r"[A-Za-z][A-Za-z'-]{3,}(?: [A-Za-z0-9'-]+){0,3}")
+_CLASS_HEADS = ("drugs", "medication", "agents", "therapy", "treatment")
+# After a word for what they do, the heads are alike. After a disease they are not: "glaucoma treatment".
+_CLASS_NAME = re.compile(rf"((?:\S+ )?anti\S+|.+(?:ing|ive|ic)) (?:{'|'.join(_CLASS_HEADS)})")
+# The meaningless suffix of a biologic's American name: "risankizumab-rzaa".
+_BIOLOGIC_SUFFIX = re.compile(r"(?<=\w{6})-[a-z]{4}$")
 _PATIENT_LEAFLETS = {"medline_plus_id", "nhs_url"}
 
 
@@ -48,6 +53,10 @@ class Pharmacy:
             entry.parents = set(row.items_of("parents"))
             for synonym in row.items_of("synonyms"):
                 self._draft.name(entry, synonym, Trust.TABLE)
+            for name in [row["name"], *row.items_of("synonyms")]:
+                if found := _CLASS_NAME.fullmatch(name):
+                    for head in _CLASS_HEADS:
+                        self._draft.name(entry, f"{found[1]} {head}", Trust.SYNONYM)
         for row in rows:
             for name in row.items_of("members"):
                 member = self.ingredient(name, Trust.TABLE)
@@ -82,9 +91,8 @@ class Pharmacy:
     def _base_ingredient(self, name: str) -> Entry | None:
         """Lidocaine, for "lidocaine hydrochloride" and "lidocaine patch"."""
         words = normal_words(name)
-        base = [
-            word for word in words if word not in word_set("salts") and word not in word_set("dose_words")
-        ]
+        ignored = word_set("salts") | word_set("dose_words")
+        base = [word for word in normal_words(_BIOLOGIC_SUFFIX.sub("", name)) if word not in ignored]
         return self._draft.find(" ".join(base), Kind.DRUG) if base and base != words else None
 
     def _is_medicine(self, name: str, facts: dict[str, Any]) -> bool:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from textmed.vocabulary.compiler.draft import Draft
 from textmed.vocabulary.concepts import Kind
 from textmed.vocabulary.landmarks import NEOPLASM
 from textmed.vocabulary.lexicon import Lexicon, Relation
-from textmed.vocabulary.words import normal_words
+from textmed.vocabulary.words import content_words, normal_words, word_set
 
 
 @dataclass(frozen=True)
@@ -15,26 +16,62 @@ class Lineage:
     ancestors: dict[str, frozenset[str]] = field(default_factory=dict)  # Each includes the concept itself.
     doubtful: dict[str, frozenset[str]] = field(default_factory=dict)
     denied: dict[str, frozenset[str]] = field(default_factory=dict)
+    # Groups whose members are not all known to be under them, so a chart's silence on them proves nothing.
+    incomplete: set[str] = field(default_factory=set)
 
 
 def trace_lineage(draft: Draft, below: Lexicon | None = None) -> Lineage:
     """`below` is the compiled vocabulary that the draft adds to."""
     tracer = _Tracer(draft, below)
     tracer.visit_all(draft.entries)
-    _add_foreign_ancestors(draft, tracer.lineage.ancestors)
+    _add_doubtful_parents(draft, tracer.lineage)
+    _add_foreign_ancestors(draft, tracer.lineage)
     return tracer.lineage
 
 
-def _add_foreign_ancestors(draft: Draft, ancestors: dict[str, frozenset[str]]) -> None:
-    """Last, so that no cycle through another ontology's edges can cost an edge of the draft's own."""
+def _add_doubtful_parents(draft: Draft, lineage: Lineage) -> None:
+    """With all that they are in turn: what may be glaucoma surgery may be eye surgery."""
+    doubted = {
+        id: {other for parent in parents for other in lineage.ancestors[draft.current_id(parent)]}
+        for id, entry in draft.entries.items()
+        if (parents := entry.doubtful_parents | entry.is_perhaps)
+    }
+    _spread_doubts(lineage, doubted)
+
+
+def _add_foreign_ancestors(draft: Draft, lineage: Lineage) -> None:
+    """Last, so that no cycle through another ontology's edges can cost an edge of the draft's own.
+
+    Such an edge makes hypertension an "arterial disorder", so it is certain only where the names bear it out.
+    """
+    ancestors = lineage.ancestors
     gained: dict[str, set[str]] = {}
+    doubted: dict[str, set[str]] = {}
     for id, entry in draft.entries.items():
         parents = {draft.current_id(parent) for parent in entry.foreign_parents}
         above = {other for parent in parents if id not in ancestors[parent] for other in ancestors[parent]}
-        if unplaced := {other for other in above if not draft.entries[other].is_placed}:
-            gained[id] = unplaced
+        for group in (draft.entries[other] for other in above - ancestors[id]):
+            if group.is_placed:
+                continue
+            is_tumour = NEOPLASM in ancestors[id] and NEOPLASM in ancestors[group.id]
+            is_certain = is_tumour or _essential_words(group.name) <= _essential_words(entry.name)
+            (gained if is_certain else doubted).setdefault(id, set()).add(group.id)
     for id, own in ancestors.items():
         ancestors[id] = own.union(*(gained[other] for other in own if other in gained))
+    _spread_doubts(lineage, doubted)
+    groups = {group for id, groups in doubted.items() for group in groups - ancestors[id]}
+    lineage.incomplete.update(group for group in groups if NEOPLASM not in ancestors[group])
+
+
+def _spread_doubts(lineage: Lineage, doubted: dict[str, set[str]]) -> None:
+    for id, own in lineage.ancestors.items():
+        if inherited := [doubted[other] for other in own if other in doubted]:
+            lineage.doubtful[id] |= set[str]().union(*inherited) - own - lineage.denied[id]
+
+
+@cache
+def _essential_words(name: str) -> frozenset[str]:
+    return content_words(normal_words(name)) - word_set("empty")
 
 
 class _Tracer:

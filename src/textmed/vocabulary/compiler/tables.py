@@ -9,16 +9,17 @@ from textmed.errors import InputError
 from textmed.vocabulary.compiler.draft import Draft, Entry, Trust, own_id
 from textmed.vocabulary.compiler.hierarchy import Lineage
 from textmed.vocabulary.concepts import Course, Kind
-from textmed.vocabulary.landmarks import POSSIBLY, ROLES
+from textmed.vocabulary.landmarks import GENETIC_DISEASE, NEOPLASM, NEVER, POSSIBLY, ROLES
 from textmed.vocabulary.linking.systems import HIERARCHICAL_SYSTEMS, normal_code
 from textmed.vocabulary.word_lists import TABLES
-from textmed.vocabulary.words import any_order
+from textmed.vocabulary.words import any_order, normal_words
 
 CLINICAL = (Kind.CONDITION, Kind.SYMPTOM)
 # Before a name that MeSH lists under another heading: it is a concept of its own.
 _APART = "+"
 _SUBTREE_WIDE = {"are never": "are not", "at most may be": "may be"}
 _COURSE_OF_KIND = {Kind.PROCEDURE: (Course.EVENT, 30), Kind.SYMPTOM: (Course.EPISODE, 90)}
+_ACUTE_DAYS = 90
 _CONCEPT_TABLES = {
     "conditions": Kind.CONDITION,
     "cancers": Kind.CONDITION,
@@ -141,12 +142,13 @@ def _overrides(draft: Draft) -> Iterator[tuple[str, Entry, Entry]]:
 
 
 def _add_codes(draft: Draft, row: Row, concept: str) -> None:
-    """Codes are written "icd10cm I21 I22 ?I24|snomed 22298006"."""
+    """Codes are written "icd10cm I21 I22 ?I24 !I25|snomed 22298006"."""
     for group in row.items_of("codes"):
         system, *codes = group.split()
         for written in codes:
-            target = POSSIBLY + concept if written.startswith(POSSIBLY) else concept
-            pattern = written.removeprefix(POSSIBLY).replace("_", "?")
+            mark = written[0] if written.startswith((POSSIBLY, NEVER)) else ""
+            target = mark + concept
+            pattern = written.removeprefix(mark).replace("_", "?")
             low, _, high = (pattern, "", "") if "[" in pattern else pattern.partition("-")
             low, high = normal_code(system, low), normal_code(system, high or low)
             if system not in HIERARCHICAL_SYSTEMS:
@@ -172,3 +174,16 @@ def apply_courses(draft: Draft, lineage: Lineage) -> None:
             else:
                 entry.course = Course(row["course"])
                 entry.usual_days = int(row["usual_days"]) if row["usual_days"] else None
+    for entry in draft.entries.values():
+        if entry.kind in CLINICAL:
+            _apply_named_course(entry, lineage.ancestors[entry.id])
+
+
+def _apply_named_course(entry: Entry, ancestors: frozenset[str]) -> None:
+    """A name's "chronic" or "acute" outranks the course of its subtree."""
+    words = set(normal_words(entry.name))
+    if "chronic" in words and "acute" not in words and entry.course is Course.EPISODE:
+        entry.course, entry.usual_days = Course.LASTING, None
+    is_lifelong = not ancestors.isdisjoint({NEOPLASM, GENETIC_DISEASE})  # Acute leukemia, acute porphyria.
+    if "acute" in words and "chronic" not in words and entry.course is Course.LASTING and not is_lifelong:
+        entry.course, entry.usual_days = Course.EPISODE, _ACUTE_DAYS

@@ -49,7 +49,7 @@ def write_layer(layer: sqlite3.Connection, draft: Draft, lineage: Lineage, finge
 
 
 def mark_recordable(layer: sqlite3.Connection, lineage: Lineage, reached: Iterable[str]) -> None:
-    ids = {ancestor for id in reached for ancestor in lineage.ancestors.get(id, [id])}
+    ids = {ancestor for id in reached for ancestor in lineage.ancestors.get(id, [id])} - lineage.incomplete
     insert(layer, "recordable", [(id,) for id in sorted(ids)])
 
 

@@ -30,6 +30,7 @@ class Icd:
     def _read_icd_10(self, code: str, display: str = "") -> Reading:
         reading = Reading()
         reading.take(self._store.concepts_of_ranges("icd10cm", code), reading.categories)
+        doubted = set(reading.possible)
         if len(code) == 7 and _LATER_VISIT.fullmatch(code):
             reading.roles.add(landmarks.HISTORY)
         lineage = [code[:length] for length in range(len(code), 2, -1)]
@@ -46,7 +47,9 @@ class Icd:
         if not reading.named:
             reading.named += self._store.concepts_of_code("icd10cm", own_code, stated=False)
         if landmarks.ALLERGY not in reading.roles:
-            reading.categories += [id for parent, title, _ in parents for id in self._category(parent, title)]
+            # A range's doubt outranks a parent's title: "glaucoma suspect" is filed under "Glaucoma".
+            filed_under = (id for parent, title, _ in parents for id in self._category(parent, title))
+            reading.categories += [id for id in filed_under if id not in doubted]
         for included in filter(None, includes.split("|")):
             if concept := named_whole(self._lexicon, included, CLINICAL):
                 reading.possible.append(concept.id)
@@ -89,7 +92,7 @@ class Icd:
         """An ICD-9 code is for certain only what all of its ICD-10 counterparts are."""
         if len(readings) <= 1:
             return readings[0][0] if readings else Reading()
-        ids = [self._lexicon.most_specific(reading.named + reading.categories) for reading, _ in readings]
+        ids = [reading.as_link(self._lexicon, RecordKind.CONDITION).concepts for reading, _ in readings]
         lineages = [frozenset[str]().union(*map(self._lexicon.ancestors, each)) for each in ids]
         shared = self._lexicon.most_specific(sorted(frozenset.intersection(*lineages)))
         if len(readings) == 2 and all(together for _, together in readings):

@@ -67,6 +67,7 @@ def _ingredients(lexicon: Lexicon, text: str, kinds: Collection[Kind]) -> list[s
         # The potassium of "losartan potassium" is no supplement.
         if not (mention in touching and name_key(text[mention.start : mention.end]) in word_set("salts"))
         and not re.match(r"(?i)[- ]free\b", text[mention.end :])
+        and not re.search(r"(?i)\bnon[- ]$", text[: mention.start])
     ]
 
 

@@ -23,6 +23,7 @@ class Reading:
     named: list[str] = field(default_factory=list)
     categories: list[str] = field(default_factory=list)
     possible: list[str] = field(default_factory=list)
+    excluded: set[str] = field(default_factory=set)
     roles: set[str] = field(default_factory=set)
     narrower: bool = False
     suspected: bool = False
@@ -37,6 +38,8 @@ class Reading:
                 self.roles.add(target)
             elif target.startswith(landmarks.POSSIBLY):
                 self.possible.append(target.removeprefix(landmarks.POSSIBLY))
+            elif target.startswith(landmarks.NEVER):
+                self.excluded.add(target.removeprefix(landmarks.NEVER))
             else:
                 into.append(target)
 
@@ -46,8 +49,14 @@ class Reading:
 
         # A range is coarser than the hierarchy, and the code is surer than a word in its name.
         denied = related(Relation.DENIED_ANCESTORS, self.named + self.categories)
-        doubted = related(Relation.DOUBTFUL_ANCESTORS, self.named) - related(Relation.DESCENDANTS, self.named)
-        ruled_out = related(Relation.DENIED_ANCESTORS, self.categories)
+        doubted = {
+            group
+            for id in self.named
+            for group in lexicon.related(Relation.DOUBTFUL_ANCESTORS, id).intersection(self.categories)
+            # A range for something narrower settles the doubt: I50.23 is acute, as any heart failure may be.
+            if len(lexicon.descendants(group)) > len(lexicon.descendants(id))
+        } - related(Relation.DESCENDANTS, self.named)
+        ruled_out = related(Relation.DENIED_ANCESTORS, self.categories) | self.excluded
         categories = [id for id in self.categories if id not in denied and id not in doubted]
         ids = lexicon.most_specific(
             id for id in self.named + categories if ruled_out.isdisjoint(lexicon.ancestors(id))
@@ -62,7 +71,7 @@ class Reading:
         elif filed_as not in (RecordKind.FAMILY, RecordKind.ALLERGY, RecordKind.IMMUNIZATION, *kinds):
             kind = next(filter(None, kinds), filed_as)
         # A problem list that names an operation does not date it.
-        is_past_procedure = filed_as is RecordKind.CONDITION and kind is RecordKind.PROCEDURE
+        is_past_procedure = filed_as is RecordKind.CONDITION and RecordKind.PROCEDURE in kinds
         return Link(
             kind,
             ids,
@@ -74,7 +83,9 @@ class Reading:
             route=self.route,
             categories=tuple(id for id in ids if id not in self.named),
             possible=tuple(
-                id for id in dict.fromkeys(self.possible) if id not in denied and id not in implied
+                id
+                for id in dict.fromkeys(self.possible)
+                if id not in denied and id not in implied and self.excluded.isdisjoint(lexicon.ancestors(id))
             ),
             words=self.words,
             unread=self.unread,
