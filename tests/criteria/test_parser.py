@@ -3,7 +3,7 @@
 import pytest
 
 from textmed import print_logic
-from textmed.criteria.parser import MOST_TOKENS, CriteriaParser
+from textmed.criteria.parser import MOST_CHARACTERS, CriteriaParser
 from textmed.logic.build import can_be
 from textmed.trials import AgeLimit, Trial
 from textmed.vocabulary import Mention
@@ -67,6 +67,7 @@ def test_numbers_and_units(text, reading, parse):
         "Mothers of children with asthma",
         "Attending an asthma clinic",
         "Refusing chemotherapy",
+        "On a statin (if applicable) for 30 days",
         "Treatment-naive or not, healthy controls with no asthma",
         "In borderline cases, creatinine clearance ≥ 50 mL/min",
     ],
@@ -114,12 +115,25 @@ def test_criteria_that_no_one_could_meet_together_are_alternatives(inclusions, p
     assert [can_be(each.requirement, False) for each in parse(inclusions)] == [False, False]
 
 
+def test_the_trial_explains_its_own_abbreviations(parse):
+    assert parse("AD")[0].coverage == "none"
+    assert logic(parse("AD", conditions=("Alzheimer's Disease",))[0]) == "has 'Alzheimer disease'"
+    assert logic(parse("Atopic dermatitis (AD)\n* No AD in the past")[1]).startswith(
+        "not has 'atopic dermatitis'"
+    )
+
+
+@pytest.mark.parametrize("joint", ["defined as", "if", "except", "(", "not", ":", "with"])
+def test_endless_nesting_is_left_unread(joint, parse):
+    assert parse(f"gout {joint} " * 200 + "asthma")[0].text.endswith("asthma")
+
+
 def test_or_between_lines_joins_them(parse):
     assert [logic(each) for each in parse("Gout, or\n* Asthma")] == ["has 'gout' or has 'asthma'"]
 
 
 def test_an_enormous_criterion_is_kept_unread(parse):
-    text = " or ".join(["gout"] * MOST_TOKENS)
+    text = " or ".join(["gout"] * MOST_CHARACTERS)
     (criterion,) = parse(text)
     assert (criterion.text, criterion.coverage) == (text, "none")
 

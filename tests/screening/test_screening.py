@@ -64,6 +64,18 @@ def test_candidates_come_best_first_and_the_dead_are_left_out(write):
     ]
 
 
+def test_the_trials_own_condition_ranks_a_patient_and_their_sex_does_not(write, vocabulary):
+    text = "Inclusion criteria:\n* Zorbitis\n* Women must be sterile or willing to use contraception"
+    protocol = CriteriaParser(vocabulary).parse(Trial("T", text, conditions=("Gout",)))
+    _, records = write("", {"a": ("50 M", ""), "b": ("30 F", "dx gout @9"), "c": ("30 M", "dx gout @9")})
+    with textmed.open_records(records, as_of=AS_OF) as screener:
+        assert [(each.patient, each.support) for each in screener.screen(protocol)] == [
+            ("b", 1),
+            ("c", 1),
+            ("a", 0),
+        ]
+
+
 def test_the_funnel_counts_each_step_and_what_dropping_it_gains(write):
     (funnel,) = textmed.funnel(*write(GOUT_TRIAL, CLINIC), as_of=AS_OF)
     assert [

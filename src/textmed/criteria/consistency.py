@@ -3,12 +3,10 @@
 Registry text loses its nesting and its cohort headings.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from textmed.criteria.reading.kinds import are_akin, is_condition
-from textmed.criteria.under_study import spare_condition_under_study
 from textmed.logic.build import all_of, any_of, leaves, negate
 from textmed.logic.protocol import Criterion
 from textmed.logic.tree import Age, And, Compare, Has, Node, Not, Sex, Tense, Unread
@@ -18,10 +16,7 @@ _OTHER_COHORT = Unread("this may be for one group of participants only")
 _ALTERNATIVE = Unread("this may be one of several alternatives")
 
 
-def reconcile(
-    criteria: list[Criterion], conditions: Sequence[str], mentions_controls: bool, vocabulary: Vocabulary
-) -> list[Criterion]:
-    criteria = spare_condition_under_study(criteria, conditions, vocabulary)
+def reconcile(criteria: list[Criterion], mentions_controls: bool, vocabulary: Vocabulary) -> list[Criterion]:
     doubts: dict[int, Node] = {}
     demands = [_demands(criterion) for criterion in criteria]
     for first, second in combinations([index for index, demand in enumerate(demands) if demand], 2):

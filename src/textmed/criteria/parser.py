@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from textmed.criteria.abbreviations import TrialTagger
 from textmed.criteria.consistency import reconcile
 from textmed.criteria.lexing import tokenize
 from textmed.criteria.lexing.tokens import HEADS, JOINS, T, Token, contains, trimmed
@@ -10,15 +11,16 @@ from textmed.criteria.reading.sentences import read_sentences
 from textmed.criteria.segmenting import Item, segment
 from textmed.criteria.structured import structured_criteria
 from textmed.criteria.tagger import DictionaryTagger, Tagger
+from textmed.criteria.under_study import listed_conditions, spare_condition_under_study
 from textmed.errors import InputError
 from textmed.logic.build import ANYONE, NO_ONE, any_of, leaves
 from textmed.logic.protocol import Criterion, Protocol
-from textmed.logic.tree import Has, Node, Unread
+from textmed.logic.tree import Has, Node, Tense, Unread
 from textmed.trials import Trial
 from textmed.vocabulary import Vocabulary
 
 # Far above any real criterion; a longer one is kept whole for a person to read.
-MOST_TOKENS = 1500
+MOST_CHARACTERS = 4000
 MOST_CRITERIA = 1000
 
 
@@ -28,6 +30,7 @@ class CriteriaParser:
         self._tagger = tagger or DictionaryTagger(vocabulary)
 
     def parse(self, trial: Trial) -> Protocol:
+        tagger = TrialTagger(self._tagger, trial, self._vocabulary)
         criteria = []
         mentions_controls = False
         try:
@@ -37,7 +40,7 @@ class CriteriaParser:
         if len(items) > MOST_CRITERIA:
             raise InputError(f"has {len(items):,} criteria, and the limit is {MOST_CRITERIA:,}", trial.id)
         for alternatives in _alternatives(items):
-            tokens = [self._tokens(item) for item in alternatives]
+            tokens = [self._tokens(item, tagger) for item in alternatives]
             first = alternatives[0]
             mentions_controls |= first.section == "inclusion" and any(map(_mentions_cohort, tokens))
             logic = any_of(map(self._read, alternatives, tokens))
@@ -50,14 +53,19 @@ class CriteriaParser:
             criteria.append(
                 Criterion("inclusion", trial.eligibility.strip(), Unread("no criteria are given"))
             )
-        checked = reconcile(criteria, trial.conditions, mentions_controls, self._vocabulary)
-        return Protocol(trial.id, (*structured_criteria(trial), *checked), trial.title)
+        listed = listed_conditions(trial, self._vocabulary)
+        criteria = spare_condition_under_study(criteria, listed, self._vocabulary)
+        criteria = reconcile(criteria, mentions_controls, self._vocabulary)
+        topic = any_of(Has(concept, Tense.EVER) for concept in listed) if listed else None
+        return Protocol(trial.id, (*structured_criteria(trial), *criteria), trial.title, topic)
 
-    def _tokens(self, item: Item) -> list[Token]:
-        tokens = tokenize(item.text, self._tagger, self._vocabulary)
+    def _tokens(self, item: Item, tagger: Tagger) -> list[Token]:
+        if len(item.text) > MOST_CHARACTERS:
+            return [Token(T.WORD, 0, len(item.text), item.text)]
+        tokens = tokenize(item.text, tagger, self._vocabulary)
         if not item.children:
             return tokens
-        entries = tuple(tuple(self._tokens(child)) for child in item.children)
+        entries = tuple(tuple(self._tokens(child, tagger)) for child in item.children)
         listed = Token(T.LIST, 0, len(item.text), item.text, entries)
         lead = trimmed(tokens, JOINS | {T.COLON, T.STOP})
         is_lead = item.text.rstrip().endswith(":") or contains(lead, T.FOLLOWING, T.INCLUDING, T.DEFINED)
@@ -72,7 +80,7 @@ class CriteriaParser:
     def _read(self, item: Item, tokens: list[Token]) -> Node:
         scope = Scope(self._vocabulary, read_sentences, wanted=item.section == "inclusion")
         whole = Token(T.WORD, 0, len(item.text), item.text)
-        if item.later or len(tokens) > MOST_TOKENS:
+        if item.later:
             return Unread(item.text)
         node = scope.read(trimmed(tokens))
         if node is None:

@@ -8,14 +8,20 @@ from textmed.criteria.reading.kinds import is_cancer, is_condition
 from textmed.logic.build import ANYONE, all_of, any_of, leaves, replace_leaves
 from textmed.logic.protocol import Criterion
 from textmed.logic.tree import And, Has, Leaf, Named, Node, Role, Unread
+from textmed.trials import Trial
 from textmed.vocabulary import Kind, Vocabulary
 
 _DOUBT = Unread("this may not mean the condition under study")
 _OTHER = re.compile(r"(any )?other|another", re.IGNORECASE)
 
 
+def listed_conditions(trial: Trial, vocabulary: Vocabulary) -> list[Named]:
+    concepts = [concept for name in trial.conditions for concept in vocabulary.lookup(name)[:1]]
+    return [Named(each.id, each.name) for each in dict.fromkeys(concepts) if each.kind is Kind.CONDITION]
+
+
 def spare_condition_under_study(
-    criteria: list[Criterion], conditions: Sequence[str], vocabulary: Vocabulary
+    criteria: list[Criterion], listed: Sequence[Named], vocabulary: Vocabulary
 ) -> list[Criterion]:
     required = {
         leaf.concept
@@ -27,9 +33,7 @@ def spare_condition_under_study(
         and leaf.role is Role.PATIENT
         and is_condition(leaf.concept.id, vocabulary)
     }
-    listed = [concept for name in conditions for concept in vocabulary.lookup(name)[:1]]
-    studied = required | {Named(each.id, each.name) for each in listed if each.kind is Kind.CONDITION}
-    in_order = sorted(studied, key=lambda concept: concept.id)
+    in_order = sorted(required | set(listed), key=lambda concept: concept.id)
     return [_spared(criterion, in_order, required, vocabulary) for criterion in criteria]
 
 

@@ -41,3 +41,5 @@ class Protocol:
     trial: str
     criteria: tuple[Criterion, ...]
     title: str = ""
+    # Having a condition that the registry lists for the trial. It ranks patients, and rejects none.
+    topic: Node | None = None

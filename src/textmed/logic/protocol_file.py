@@ -10,12 +10,24 @@ from textmed.files import data_files
 from textmed.logic.printing import print_logic
 from textmed.logic.protocol import Criterion, Protocol
 from textmed.logic.reading import read_logic
+from textmed.logic.tree import Node
 from textmed.vocabulary import Vocabulary
 
 SUFFIX = ".logic"
 FORMAT_VERSION = 1
 
-_KEYS = ("format", "trial", "title", "inclusion", "exclusion", "heading", "cohort", "source", "logic")
+_KEYS = (
+    "format",
+    "trial",
+    "title",
+    "topic",
+    "inclusion",
+    "exclusion",
+    "heading",
+    "cohort",
+    "source",
+    "logic",
+)
 _FIELD = re.compile(rf"\s*({'|'.join(_KEYS)})\s*:\s?(.*)", re.IGNORECASE)
 _CONTINUATION = re.compile(r"\s*\| ?(.*)")
 _FROM_REGISTRY = "registry fields"
@@ -43,7 +55,8 @@ def print_protocols(protocols: Iterable[Protocol]) -> Iterator[str]:
     yield '# Correct any "logic:" line, then give this file to `textmed screen`.'
     yield f"format: {FORMAT_VERSION}"
     for protocol in protocols:
-        yield from ("", *_printed(trial=protocol.trial, title=protocol.title))
+        topic = print_logic(protocol.topic) if protocol.topic else ""
+        yield from ("", *_printed(trial=protocol.trial, title=protocol.title, topic=topic))
         for criterion in protocol.criteria:
             yield from ("", f"{criterion.section}: {_continued(criterion.text)}")
             yield from _printed(
@@ -69,24 +82,32 @@ def read_protocols(path: Path, vocabulary: Vocabulary) -> list[Protocol]:
     if not trials or not all(criteria for _, criteria in trials):
         raise InputError("holds no trial, or a trial with no criteria", path)
     return [
-        Protocol(block.opening.value.strip(), tuple(criteria), block.get("title"))
+        Protocol(
+            block.opening.value.strip(),
+            tuple(criteria),
+            block.get("title"),
+            _logic(block.fields["topic"], path, vocabulary) if block.get("topic") else None,
+        )
         for block, criteria in trials
     ]
 
 
 def _criterion(block: _Block, path: Path, vocabulary: Vocabulary) -> Criterion:
-    try:
-        logic = read_logic(block.get("logic"), vocabulary)
-    except InputError as error:
-        raise InputError(error.cause, path, f"line {block.fields['logic'].line}") from None
     return Criterion(
         "inclusion" if block.opening.key == "inclusion" else "exclusion",
         block.opening.value.strip(),
-        logic,
+        _logic(block.fields["logic"], path, vocabulary),
         structured=block.get("source") == _FROM_REGISTRY,
         cohort=block.get("cohort") or None,
         heading=block.get("heading"),
     )
+
+
+def _logic(written: _Field, path: Path, vocabulary: Vocabulary) -> Node:
+    try:
+        return read_logic(written.value, vocabulary)
+    except InputError as error:
+        raise InputError(error.cause, path, f"line {written.line}") from None
 
 
 def _blocks(path: Path) -> list[_Block]:

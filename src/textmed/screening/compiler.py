@@ -46,11 +46,10 @@ class CompiledProtocol:
     def __init__(self, protocol: Protocol, charts: Charts, settings: Settings) -> None:
         self.criteria = with_worded_records(protocol, charts).criteria
         self._settings = settings
+        self.topic = protocol.topic
+        trees = [criterion.requirement for criterion in self.criteria] + ([self.topic] if self.topic else [])
         answerable = [
-            (leaf, wanted)
-            for criterion in self.criteria
-            for leaf, wanted in leaves(criterion.requirement)
-            if isinstance(leaf, Answerable)
+            (leaf, wanted) for tree in trees for leaf, wanted in leaves(tree) if isinstance(leaf, Answerable)
         ]
         self._columns = {leaf: f"c{number}" for number, leaf in enumerate(dict.fromkeys(answerable))}
         conditions = list(dict.fromkeys(leaf for leaf, _ in answerable if isinstance(leaf, Has)))

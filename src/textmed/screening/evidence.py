@@ -97,13 +97,13 @@ class Evidence:
         conditions = self._conditions[step]
         parts: list[str] = []
         records: list[Record] = []
-        silent: defaultdict[str | None, list[str]] = defaultdict(list)
+        silent: defaultdict[str | None, dict[object, str]] = defaultdict(dict)
         recorded = []
         for has, slot, name, why in conditions.findings:
             if found := self._findings.get((person.number, slot)):
                 recorded.append((found, has, name))
             elif not has.worded:
-                silent[why].append(name)
+                silent[why].setdefault((has.role, has.concept), name)
         for found, has, name in sorted(recorded, key=lambda each: -_certainty(each[0][0])):
             alike = [each for each in found if _certainty(each) == _certainty(found[0])]
             cited = [_record(self._charts.terms[each.term], each.start) for each in alike]
@@ -120,7 +120,7 @@ class Evidence:
         if conditions.asks_sex:
             parts.append(person.sex or "sex not recorded")
         for why, names in silent.items():
-            listed = ", ".join(dict.fromkeys(names))
+            listed = ", ".join(names.values())
             parts.append(f"no record of {listed}" if why is None else f"nothing on {listed}, but {why}")
         if is_open or not parts:
             parts += conditions.open_questions

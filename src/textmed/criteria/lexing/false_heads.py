@@ -17,6 +17,11 @@ def drop_false_heads(tokens: Tokens, vocabulary: Vocabulary) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.type is T.CONCEPT and _is_means_of_finding(tokens, index, vocabulary):
             kept[index] = token.retyped(T.WORD)
+        elif token.text.lower() in ("systolic", "diastolic") and type_at(tokens, index + 1) in (
+            T.LABEL,
+            T.CONCEPT,
+        ):
+            kept[index] = token.retyped(T.WORD)  # "Systolic function" is no blood pressure.
         elif token.type is T.SLASH and (ratio := _ratio_around(tokens, index)):
             for position in ratio:
                 kept[position] = tokens[position].retyped(T.WORD)

@@ -230,7 +230,11 @@ def _bound(end: Bound | Quantity) -> Bound:
 
 
 def _age_marker(parts: list[Any]) -> Literal["old"] | None:
-    aged = _values(parts, T.AGE_WORD) or any(isinstance(part, Quantity) and part.marker for part in parts)
+    aged = (
+        _values(parts, T.AGE_WORD)
+        or _values(parts, T.OLD)
+        or any(isinstance(part, Quantity) and part.marker for part in parts)
+    )
     return "old" if aged else None
 
 

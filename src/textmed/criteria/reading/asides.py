@@ -25,7 +25,7 @@ from textmed.logic.tree import Has, Node, Or
 
 # States that a number defines, so that the number alone decides.
 DEFINED_BY_A_NUMBER = re.compile(
-    r"impair|insufficien|dysfunction|function|(?<!leuk)(?<!leuka)(?<!isch)(?<!ischa)[ae]mi[ac]|obstruct|coagul|penia|hyper|hypo|obes"
+    r"impair|insufficien|dysfunction|function|(?<!leuk)(?<!leuka)(?<!isch)(?<!ischa)[ae]mi[ac]|ckd|obstruct|coagul|penia|hyper|hypo|obes"
     r"|weight|(renal|kidney|liver|hepatic)"
     r"|control|cardia\b|prolong|fever|uria|adult|child|elder",
     re.IGNORECASE,
@@ -123,6 +123,8 @@ def read_definition(main: Tokens, definition: Tokens, scope: Scope, read_main: R
         return scope.sharing(shared_modifiers(main)).read(definition)
     if contains(main, T.ASK, T.PLAN, T.FAMILY):
         return unknown([*main, *definition])
+    # A definition may be read twice over, so one inside another is left unread.
+    definition = [token.retyped(T.WORD) if token.type is T.DEFINED else token for token in definition]
     term, meaning = read_main(main, scope), scope.alone().sharing(filter(is_period, main)).read(definition)
     if term is None or meaning is None:
         return term or meaning

@@ -39,7 +39,9 @@ def _read_record(phrase: NounPhrase, scope: Scope) -> Node:
     if contains(phrase.cues, T.ALLERGY):
         allergy = replace(has(phrase.concept, Tense.UNSTATED), role=Role.ALLERGY)
         return all_of([allergy, *(unknown([period]) for period in periods)])
-    return any_of(_timed(phrase, route, periods, scope) for route in _routes(phrase))
+    records = [_timed(phrase, route, periods, scope) for route in _routes(phrase)]
+    measured = defining_measurement(phrase.concept) if scope.wanted else None
+    return any_of([*records, measured] if measured else records)
 
 
 def _of_relatives(phrase: NounPhrase, cue: Token) -> Node:
@@ -113,8 +115,6 @@ def _with_mood(node: Node, phrase: NounPhrase, scope: Scope) -> Node:
         return any_of([node, Ask(text)])
     if not scope.wanted or contains(cues, T.ALLERGY):
         return node
-    if measured := defining_measurement(phrase.concept):
-        return any_of([node, measured])
     return any_of([node, Ask(text)]) if _may_be_unrecorded(phrase, scope) else node
 
 

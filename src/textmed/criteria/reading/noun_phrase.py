@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, contains, find, type_at
+from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, contains, find, type_at, words
 from textmed.criteria.reading.kinds import TREATMENTS
 from textmed.criteria.reading.scope import Scope
 from textmed.criteria.reading.timing import is_period
@@ -142,6 +142,8 @@ def _adds_only_a_cue(tokens: Tokens, index: int) -> bool:
 def _is_about_something_else(tail: Tokens, scope: Scope) -> bool:
     """ "Asthma clinic", "stroke risk score"."""
     first = tail[0]
+    if first.text.lower().endswith(" with") and "criteria" in words(tail).lower():
+        return False  # "Consistent with the ACR criteria".
     if first.type in (T.CHANGER, T.ALLERGY, T.OUTCOME, T.NOT_AFTER):
         return True
     return scope.wanted and not (first.type in _DESCRIBES or _PARTICIPLE.fullmatch(first.text))
