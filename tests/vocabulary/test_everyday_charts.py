@@ -41,6 +41,7 @@ H35.359 | is not | age-related macular degeneration
 H20.9 | is | ocular inflammation
 R56.9 | is not | disorder of visual system
 K57.30 | is not | diverticulitis
+K21.00 | may be | peptic ulcer
 K57.32 | is | diverticulitis
 K50.90 | is not | gastroenteritis
 I85.00 | is not | cardiovascular disease

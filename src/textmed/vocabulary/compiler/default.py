@@ -94,4 +94,6 @@ def _reached_by_icd(vocabulary: Vocabulary, draft: Draft) -> tuple[set[str], set
             link = vocabulary.link(RecordKind.CONDITION, system, code, "")
             certain.update(link.concepts)
             possible.update(link.possible)
+    ranges = (target for system, *_, target in draft.code_ranges if system == "icd10cm")
+    certain.update(target for target in ranges if target in draft.entries)
     return certain, possible
