@@ -39,6 +39,7 @@ def logic(criterion):
         ("ECOG 1 or better", "'ECOG performance status' <= 1"),
         ("Karnofsky 70 or better", "'Karnofsky performance status' >= 70"),
         ("BP < 140/90 mmHg", "'systolic blood pressure' < 140 mmHg and 'diastolic blood pressure' < 90 mmHg"),
+        ("Over 18 years old but under 75 years old", "age > 18 years and age < 75 years"),
         ("Children 6 months to 5 years", "age >= 6 months and age <= 5 years"),
         ("No stroke within two (2) years before the first dose", "not has 'stroke' within 2 years"),
         ("Lipid-lowering drugs for at least 8 weeks", "has 'lipid-lowering drugs' throughout 8 weeks"),

@@ -5,11 +5,13 @@ import sqlglot
 
 import textmed
 from tests.screening.clinic import AS_OF, BYSTANDER, write_charts
+from textmed.criteria.parser import CriteriaParser
 from textmed.facts import Database
 from textmed.screening.charts import Charts
 from textmed.screening.compiler import CompiledProtocol
 from textmed.screening.ranking import status_sql, support_sql
 from textmed.screening.settings import Settings
+from textmed.trials import Trial
 
 GOUT_TRIAL = """Inclusion criteria:
 * Gout

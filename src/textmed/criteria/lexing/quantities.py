@@ -192,7 +192,8 @@ class _QuantityBuilder(lark.Transformer[lark.Token, Quantity]):
         return Quantity(tuple(_scaled("=", number, parts[-1]) for number in numbers), any_bound=True)
 
     def lower(self, parts: list[Any]) -> Quantity:
-        bound = replace(parts[-1], operator=_operator(parts[0].value, parts[-1]))
+        threshold = _bound(_ends(parts)[0])
+        bound = replace(threshold, operator=_operator(parts[0].value, threshold))
         return Quantity((bound,), marker=_age_marker(parts))
 
     upper = lower
