@@ -71,7 +71,7 @@ def _person(id_, who):
 
 def _row(id_, fact):
     kind, name, value, unit, high, began, ended = _FACT.fullmatch(fact).groups()
-    is_code = re.fullmatch(r"[A-Z]\d\d(\.\w+)?", name)
+    is_code = re.fullmatch(r"[A-Z]\d\d[.\w]*", name)
     dates = [days_ago(began), ""] if kind in ("billed", "lab") else ["", days_ago(began)]
     status = "resolved" if ended and kind != "ordered" else _STATUSES.get(kind, "")
     named = [name, ""] if is_code else ["", name]

@@ -1,5 +1,7 @@
 """Statuses, ranking, evidence, cohorts and the funnel."""
 
+import json
+
 import pytest
 import sqlglot
 
@@ -100,6 +102,19 @@ def test_an_export_with_no_drugs_says_nothing_on_drugs(write):
     assert statuses(*write(trial, patient)) == {"p": "review"}
     assert "hold no drug data" in evidence(*write(trial, patient))[0]
     assert statuses(*write(trial, patient | {"other": ("50 M", BYSTANDER)}))["p"] == "ineligible"
+
+
+@pytest.mark.parametrize(("relative", "status"), [("MTH", "ineligible"), ("AUNT", "likely")])
+def test_only_a_close_relative_is_of_the_first_degree(relative, status, write, tmp_path):
+    history = {
+        "resourceType": "FamilyMemberHistory",
+        "patient": {"reference": "Patient/p"},
+        "relationship": {"coding": [{"code": relative}]},
+        "condition": [{"code": {"text": "Colon cancer"}}],
+    }
+    (tmp_path / "history.json").write_text(json.dumps(history))
+    trial, _ = write("Exclusion criteria:\n* A first-degree relative with colon cancer", {})
+    assert statuses(trial, tmp_path / "history.json") == {"p": status}
 
 
 def test_an_unknown_drug_might_belong_to_the_class(write):

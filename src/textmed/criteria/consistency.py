@@ -4,7 +4,7 @@ Registry text loses its nesting and its cohort headings.
 """
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations_with_replacement
 
 from textmed.criteria.reading.kinds import are_akin, is_condition
 from textmed.logic.build import all_of, any_of, leaves, negate
@@ -19,7 +19,9 @@ _ALTERNATIVE = Unread("this may be one of several alternatives")
 def reconcile(criteria: list[Criterion], mentions_controls: bool, vocabulary: Vocabulary) -> list[Criterion]:
     doubts: dict[int, Node] = {}
     demands = [_demands(criterion) for criterion in criteria]
-    for first, second in combinations([index for index, demand in enumerate(demands) if demand], 2):
+    for first, second in combinations_with_replacement(
+        [index for index, demand in enumerate(demands) if demand], 2
+    ):
         if criteria[first].cohort != criteria[second].cohort:
             continue
         pairs = [(one, other) for one in demands[first] for other in demands[second]]
@@ -27,7 +29,9 @@ def reconcile(criteria: list[Criterion], mentions_controls: bool, vocabulary: Vo
             _contradict(one, other, vocabulary) or _contradict(other, one, vocabulary) for one, other in pairs
         ):
             doubts |= {first: _OTHER_COHORT, second: _OTHER_COHORT}
-        elif second - first <= 2 and any(_are_alternatives(one, other, vocabulary) for one, other in pairs):
+        elif 0 < second - first <= 2 and any(
+            _are_alternatives(one, other, vocabulary) for one, other in pairs
+        ):
             doubts |= {first: _ALTERNATIVE, second: _ALTERNATIVE}
     if mentions_controls and not any(criterion.cohort for criterion in criteria):
         doubts |= {

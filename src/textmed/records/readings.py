@@ -81,7 +81,7 @@ def interpret(as_written: Reading, is_zero: bool | None, vocabulary: Linker) -> 
     )
     if reason := _reason_to_skip(reading, is_zero, vocabulary):
         return [Reading(None, "", "", "", "", "", skipped=reason)]
-    if reading.kind is RecordKind.FAMILY and reading.result.replace(" ", "").isalpha():
+    if reading.kind == RecordKind.FAMILY and reading.result.replace(" ", "").isalpha():
         return [reading]  # Which relative it is.
     if reading.kind not in (None, RecordKind.MEASUREMENT):
         return [replace(reading, result="")]  # A dose or a remark, which could say anything.

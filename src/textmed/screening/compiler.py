@@ -20,6 +20,7 @@ from textmed.logic.tree import (
     Not,
     Or,
     Result,
+    Role,
     Sex,
 )
 from textmed.screening import sql
@@ -39,7 +40,8 @@ def as_recorded(_leaf: Leaf, _wanted: bool, truth: str) -> str:
 
 
 def visit_goes_well(leaf: Leaf, wanted: bool, truth: str) -> str:
-    return str(wanted).upper() if isinstance(leaf, Ask) else truth
+    is_question = isinstance(leaf, Ask) or (isinstance(leaf, Has) and leaf.role is Role.RELATIVE)
+    return f"COALESCE({truth}, {str(wanted).upper()})" if is_question else truth
 
 
 class CompiledProtocol:

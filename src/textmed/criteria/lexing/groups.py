@@ -58,8 +58,11 @@ def _repeats(token: Token, before: Token | None) -> bool:
     if before is None:
         return False
     if token.type in (T.CONCEPT, T.MEASURE):
-        initials = "".join(word[0] for word in before.text.lower().split())
-        is_short_form = token.text.isupper() and initials.endswith(token.text.lower())
-        return before.type is token.type and (is_short_form or before.value[0] in token.value)
+        letters = ".*".join(map(re.escape, token.text))
+        is_short_form = _ABBREVIATION.fullmatch(token.text) and re.match(letters, before.text, re.IGNORECASE)
+        is_synonym = before.type is token.type and before.value[0] in token.value
+        return is_synonym or (
+            before.type in (T.CONCEPT, T.MEASURE) and bool(is_short_form) and len(token.text) < 7
+        )
     is_unit = before.type is T.QUANTITY and canonical_unit(token.text) is not None
     return is_unit or (token.type in (T.WORD, T.TIME) and bool(_ABBREVIATION.fullmatch(token.text)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from textmed.criteria.lexing.cues import longest_cue
-from textmed.criteria.lexing.tokens import T, Token, merged
+from textmed.criteria.lexing.tokens import T, Token, merged, type_at
 from textmed.vocabulary import Kind, Mention
 from textmed.vocabulary.measurements import measurement
 from textmed.vocabulary.results import read_result
@@ -44,6 +44,7 @@ _BETWEEN_GRADES = frozenset(
     }
     | {T.BETWEEN, T.PREPOSITION}
 )
+_BEFORE_ONE = (T.LOWER, T.UPPER, T.FOR)
 _ALLERGY = re.compile("allerg|sensitiv", re.IGNORECASE)
 _OPENS_SENTENCE = frozenset({T.NOT, T.MODAL, T.LOWER, T.ASK, T.PAST, T.NOW, T.PERSON})
 _CLOSES_SENTENCE = frozenset(
@@ -102,6 +103,11 @@ def scan(text: str, mentions: Sequence[Mention]) -> list[Token]:
         token = max(reversed(candidates), key=lambda candidate: candidate.end)
         if token.type is T.NUMBER and _is_minus_sign(tokens, token):
             token = Token(T.NUMBER, tokens.pop().start, token.end, text, tuple(-n for n in token.value))
+        if token.type is T.TIME and (count := _unspoken_count(tokens, token)):
+            tokens.append(Token(T.NUMBER, start, start, text, (count,)))
+            token = token.retyped(T.TIME, "week") if token.value == "fortnight" else token
+        elif _is_sign_after_amount(tokens, token):
+            token = token.retyped(T.OR_BEYOND, token.value)
         if _starts_sentence(tokens, token):
             tokens.append(Token(T.STOP, start, start, text))
         if token.type is T.CLOSE and [each.type for each in tokens[-3:]] == [T.NUMBER, T.OPEN, T.NUMBER]:
@@ -179,3 +185,28 @@ def _completes_number_word(before: list[Token], token: Token) -> bool:
     """ "Seventy-five"."""
     is_unit = token.type is T.NUMBER and token.text.isalpha() and token.value[0] < 10
     return is_unit and bool(before) and before[-1].type is T.NUMBER and before[-1].text.lower().endswith("ty")
+
+
+def _unspoken_count(before: list[Token], unit: Token) -> float | None:
+    """ "Less than a year", "the fortnight before"."""
+    if unit.value == "fortnight":
+        return 2.0
+    return (
+        1.0
+        if before
+        and before[-1].text.lower() in ("a", "an")
+        and type_at(before, len(before) - 2) in _BEFORE_ONE
+        else None
+    )
+
+
+def _is_sign_after_amount(before: list[Token], token: Token) -> bool:
+    """ "100 ng/mL at most"."""
+    is_sign = token.type in (T.LOWER, T.UPPER) and token.text.lower() in (
+        "at most",
+        "at least",
+        "maximum",
+        "minimum",
+    )
+    is_last = not re.match(r"\s*\w", token.source[token.end : token.end + 3])
+    return is_sign and is_last and type_at(before, len(before) - 1) in (T.NUMBER, T.UNIT, T.TIME)

@@ -61,6 +61,13 @@ def settle_senses(tokens: Tokens) -> list[Token]:
             continue  # "With onset in the past week".
         elif token.type is T.SEX and after is T.MEASURE:
             token = token.retyped(T.FOR_SEX, token.value)
+        elif (
+            token.type is T.RELATIVE
+            and before is T.CONCEPT
+            and after is T.NOT
+            and type_at(tokens, index + 2) is T.CONCEPT
+        ):
+            token, skipped = token.retyped(T.EXCEPT), {index + 1}  # "A statin that is not simvastatin".
         elif token.type is T.UPPER:
             token = token.retyped(T.PREPOSITION, "at most")
         elif token.type is T.WITH and before is T.ALLERGY:
@@ -98,7 +105,7 @@ def _join_to_measure(settled: list[Token]) -> None:
     end = len(settled)
     while end and (
         settled[end - 1].type in _BEFORE_VALUE
-        or settled[end - 1].text.lower() in ("of", "from", "to", "total")
+        or settled[end - 1].text.lower() in ("of", "from", "to", "total", "absolute")
     ):
         end -= 1
     if type_at(settled, end - 1) is T.MEASURE:

@@ -106,7 +106,7 @@ def read_examples(main: Tokens, examples: Tokens, scope: Scope, read_main: Reade
         examples = [token.retyped(T.OR) if token.type is T.AND else token for token in examples]
         examples = _with_last_comma_as_or(examples)
     specific = scope.sharing(modifiers).read(examples)
-    if specific and _families(examples) - _families(main) == {"drug"} and "condition" in _families(main):
+    if specific and _families(examples) == {"drug"} and _families(main) == {"condition"}:
         specific = scope.soften(specific, main)  # "Substance abuse, such as opioids" is not their use.
     if general and is_answerable(general) and specific:
         # The general term covers whichever examples were not understood.

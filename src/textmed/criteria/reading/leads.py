@@ -49,7 +49,8 @@ def read_lead(lead: Tokens, listed: Token, scope: Scope) -> Node | None:
         return body
     if _names_who(lead, count):
         return scope.one([negate(subject) if scope.wanted else subject, body])
-    if scope.wanted and _is_label(lead, count):
+    is_only_a_name = contains(lead, T.MEASURE) and not contains(lead, T.QUANTITY, T.CASES, T.WORD, T.CONCEPT)
+    if (scope.wanted and _is_label(lead, count)) or (is_only_a_name and _is_numeric(body)):
         return body
     is_numeric = _is_numeric(body)
     if not is_answerable(subject):

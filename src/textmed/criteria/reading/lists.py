@@ -88,7 +88,7 @@ def _read_negated(items: list[Item], at: int, scope: Scope) -> Node | None:
     first = items[0].tokens
     everything = [*first, *(token for item in items[1:] for token in (*item.joins, *item.tokens))]
     denied = [token for index, token in enumerate(everything) if index != at]
-    if first[at].text.lower() == "never":
+    if "never" in (first[at].text.lower(), first[at].value):
         denied.insert(0, first[at].retyped(T.PAST))
     if first[at].value == "word" and (head := find(first, HEADS)) is not None and head + 1 < len(first):
         # "Non-pregnant women": only the next word is denied.

@@ -1,5 +1,7 @@
 """The words of a phrase that narrow its concept. Most are unknown; a chart can answer a few."""
 
+from dataclasses import replace
+
 from textmed.criteria.lexing.quantities import Bound
 from textmed.criteria.lexing.tokens import T, Token, Tokens, contains
 from textmed.criteria.reading.kinds import TREATMENTS, flares, has
@@ -15,6 +17,9 @@ _AT_LEAST_ONE = (Bound(">=", (1.0,)),)
 
 
 def read_narrowing(phrase: NounPhrase, scope: Scope) -> list[Node]:
+    if not scope.wanted and contains(phrase.before[-1:], T.OR) and not phrase.tail:
+        # In "active or chronic hepatitis" the name holds the second adjective, and the first adds to it.
+        phrase = replace(phrase, before=())
     own = [token for token in phrase.before if _qualifies(token, phrase, scope)]
     shared = [[token] for token in phrase.shared if token.type in (T.QUALIFIER, T.JUDGEMENT)]
     groups = [[token for token in group if not _is_said_better(token, phrase)] for group in (own, *shared)]

@@ -15,7 +15,8 @@ CUES |= {T.OUTCOME, T.NOT_AFTER, T.CHANGER, T.PLAN}
 IDLE = JOINS | {T.PERSON, T.OPENER, T.EITHER, T.BOTH, T.MODAL, T.WITH, T.RELATIVE, T.ANCHOR, T.DASH}
 
 _IDLE_NOUN = re.compile(
-    r"(disease|disorder|condition|infection|procedure|problem)s?|status|class|diagnoses|virus|standing", re.I
+    r"(disease|disorder|condition|infection|procedure|problem|symptom)s?|status|class|diagnoses|virus|standing",
+    re.I,
 )
 # After the head, these describe it further; any other word may be what the phrase is really about.
 _DESCRIBES = JOINS | {T.PREPOSITION, T.RELATIVE, T.QUANTITY, T.JUDGEMENT, T.PLAN, T.NOT, T.GROUP, T.USE}
@@ -123,7 +124,7 @@ def _chosen_sense(tokens: Tokens, head: int, scope: Scope) -> Concept | None:
 
 def _adds_only_a_cue(tokens: Tokens, index: int) -> bool:
     token, following = tokens[index], type_at(tokens, index + 1)
-    if token.type is T.PREPOSITION:
+    if token.type in (T.PREPOSITION, T.RELATIVE):
         if all(each.type in IDLE | {T.NOW, T.PAST, T.USE, T.PREPOSITION} for each in tokens[index:]):
             return True  # "As concomitant medication".
         return following is T.DIAGNOSED or (following is T.QUANTITY and is_period(tokens[index + 1]))

@@ -135,7 +135,7 @@ def _read_heads(tokens: Tokens, scope: Scope) -> Node | None:
         is_own = [False] * len(tokens)
     has_age = contains(tokens, T.AGE)
     parts = [
-        read_demographic(token)
+        read_demographic(token, scope)
         for token, own in zip(tokens, is_own, strict=True)
         if own and not (has_age and token.type is T.AGE_GROUP)
     ]
@@ -158,13 +158,13 @@ def _only_prepositions(before: Tokens, token: Token) -> bool:
     return token.type in (T.AGE, T.FERTILE) and not contains(before, *_ANOTHER_SUBJECT, T.PLAN, T.WORD)
 
 
-def read_demographic(token: Token) -> Node:
+def read_demographic(token: Token, scope: Scope) -> Node:
     if token.type is T.SEX:
         return _sex(token)
     if token.type is T.FERTILE:
         return all_of([Sex("female"), Age("<", _PAST_CHILDBEARING), Ask(token.text)])
     if token.type is T.AGE:
-        return read_age(token) or unknown([token])
+        return read_age(token, scope) or unknown([token])
     if token.value in ("young", "old"):
         return all_of(
             [Age("<=" if token.value == "young" else ">=", _YOUNG_OR_OLD[token.value]), unknown([token])]

@@ -69,6 +69,10 @@ def _read_sentence(tokens: Tokens, scope: Scope) -> Node | None:
     if contains(tokens, T.PERMIT):
         return _read_permission(tokens, scope)
     if (at := find(tokens, (T.FORBID,))) is not None:
+        if (comma := _comma_before_excepted(tokens, scope)) and (
+            main := read_statement(tokens[:comma], scope)
+        ):
+            return with_exception(main, tokens[comma:], scope)
         forbidden = [token for token in tokens if token.type is not T.FORBID]
         inner = scope.under_negation() if scope.wanted else scope
         node = read_statement(forbidden, inner)
@@ -83,7 +87,11 @@ def _read_sentence(tokens: Tokens, scope: Scope) -> Node | None:
         return None
     if not scope.wanted:
         return node if is_understood(node) else _doubt_required_findings(node, tokens, scope)
-    return scope.soften(node, tokens) if contains(tokens, T.COHORT) else _only_for_the_fertile(node, tokens)
+    return (
+        scope.soften(node, tokens)
+        if contains(tokens, T.COHORT)
+        else _only_for_the_fertile(node, tokens, scope)
+    )
 
 
 def _restates_exclusion(tokens: Tokens) -> bool:
@@ -116,8 +124,10 @@ def _read_permission(tokens: Tokens, scope: Scope) -> Node | None:
         # "Patients with X are eligible" may be a requirement, or only a reassurance.
         node = read_statement(rest, scope)
         return node and scope.soften(node, tokens)
-    is_limited = contains(tokens, *_LIMITS_A_PERMISSION) or (
-        not scope.wanted and contains(tokens[:at], T.COMMA)
+    is_limited = (
+        tokens[at].value == "perhaps"
+        or contains(tokens, *_LIMITS_A_PERMISSION)
+        or (not scope.wanted and contains(tokens[:at], T.COMMA))
     )
     return unknown(tokens) if is_limited else None
 
@@ -195,7 +205,7 @@ def _doubt_required_findings(node: Node, tokens: Tokens, scope: Scope) -> Node:
     return replace_leaves(node, doubted, scope.wanted)
 
 
-def _only_for_the_fertile(node: Node, tokens: Tokens) -> Node:
+def _only_for_the_fertile(node: Node, tokens: Tokens, scope: Scope) -> Node:
     """ "Women who are not pregnant" asks nothing of men, nor "women on contraception" of the old."""
     sexes = {token.value or "female" for token in tokens if token.type in (T.SEX, T.FERTILE)}
     if len(sexes) != 1 or not can_be(node, False) or not _AVOIDS_PREGNANCY.search(words(tokens)):
@@ -203,7 +213,7 @@ def _only_for_the_fertile(node: Node, tokens: Tokens) -> Node:
     if contains(tokens, T.AGE):  # "Non-pregnant women aged 18 to 45" describes who takes part.
         return any_of([node, all_of([Sex("male" if "female" in sexes else "female"), unknown(tokens)])])
     subject = next(token for token in reversed(tokens) if token.type in (T.SEX, T.FERTILE))
-    return any_of([negate(read_demographic(subject)), node])
+    return any_of([negate(read_demographic(subject, scope)), node])
 
 
 def _with_counted_list(sentence: Tokens) -> list[Token]:
@@ -218,3 +228,10 @@ def _with_counted_list(sentence: Tokens) -> list[Token]:
     if not contains(entry, T.COMMA):
         return list(sentence)
     return [*sentence[: count + 1], merged(entry, T.LIST, (entry,))]
+
+
+def _comma_before_excepted(tokens: Tokens, scope: Scope) -> int | None:
+    """ "Eye disease, cataract excluded" makes an exception, since the one is a kind of the other."""
+    concepts = [token.value[0].id for token in tokens if token.type is T.CONCEPT]
+    is_narrower = len(concepts) > 1 and concepts[0] in scope.vocabulary.ancestors(concepts[-1])
+    return find(tokens, (T.COMMA,)) if is_narrower and tokens[-1].text.lower() == "excluded" else None

@@ -31,7 +31,7 @@ def share_modifiers(items: list[Item]) -> None:
         before = item.tokens[: item.head]
         if index and item.pause == ";":
             carried = [token for token in carried if token.type in MOODS | {T.PAST} or is_period(token)]
-        elif item.tokens[0].type in OPENERS - {T.OPENER}:
+        elif item.tokens[0].type in OPENERS - {T.OPENER} or item.tokens[0].text.lower() == "known":
             keeps_past = item.tokens[0].type in (T.USE, T.DIAGNOSED) and item.tokens[0].value is None
             carried = [
                 token for token in carried if is_period(token) or (keeps_past and token.type is T.PAST)
@@ -47,7 +47,7 @@ def share_modifiers(items: list[Item]) -> None:
             carried = [
                 token
                 for token in carried
-                if token.type not in (T.CHANGER, T.PLAN) or token in items[0].tokens
+                if token.type not in (T.CHANGER, T.PLAN, T.NOW) or token in items[0].tokens
             ]
         if index and items[index - 1].family == "condition" and item.family in ("drug", "procedure"):
             carried = [

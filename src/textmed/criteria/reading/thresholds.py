@@ -20,8 +20,8 @@ _HIGHEST_GRADE = 10
 _HIGHEST_MULTIPLE_OF_NORMAL = 100
 
 
-def read_age(token: Token) -> Node | None:
-    node = _read_cases(token, lambda quantity: _joined(quantity, _age), None)
+def read_age(token: Token, scope: Scope) -> Node | None:
+    node = _read_cases(token, lambda quantity: _joined(quantity, _age), scope)
     if node and re.search(r"(?<![a-z])(hours?|hrs?|h)\b", token.text, re.IGNORECASE):
         if not isinstance(node, Age):
             return None
@@ -33,8 +33,7 @@ def read_age(token: Token) -> Node | None:
 
 
 def read_threshold(measured: Measurement, token: Token, within: Period | None, scope: Scope) -> Node | None:
-    condition = scope.alone(wanted=False).read(token.value.condition) if token.type is T.CASES else None
-    return _read_cases(token, lambda quantity: _comparison(measured, quantity, within, scope), condition)
+    return _read_cases(token, lambda quantity: _comparison(measured, quantity, within, scope), scope)
 
 
 def period_of(bound: Bound) -> Period | None:
@@ -47,7 +46,7 @@ def period_of(bound: Bound) -> Period | None:
         return None
 
 
-def _read_cases(token: Token, read: Callable[[Quantity], Node | None], condition: Node | None) -> Node | None:
+def _read_cases(token: Token, read: Callable[[Quantity], Node | None], scope: Scope) -> Node | None:
     if not isinstance(token.value, Cases):
         return read(token.value)
     cases = present(map(read, token.value.quantities))
@@ -55,6 +54,7 @@ def _read_cases(token: Token, read: Callable[[Quantity], Node | None], condition
         return None
     if not token.value.sexes:
         strict, loose = _strictest_and_loosest(cases)
+        condition = scope.alone(wanted=False).read(token.value.condition)
         if isinstance(condition, Has):
             chosen = (all_of([negate(condition), cases[0]]), all_of([condition, cases[1]]))
             return any_of([strict, *chosen])

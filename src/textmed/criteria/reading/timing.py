@@ -21,7 +21,8 @@ def is_period(token: Token) -> bool:
 def read_tense(concept: Concept, modifiers: Tokens, scope: Scope) -> Tense:
     """The tense that the cue words give, where there is no period."""
     uses = {token.value for token in modifiers if token.type is T.USE}
-    if contains(modifiers, T.PAST, T.NOT_AFTER) or "past" in uses:
+    is_naive = any(token.type is T.NOT_AFTER and token.value is None for token in modifiers)
+    if contains(modifiers, T.PAST) or is_naive or "past" in uses:
         return Tense.EVER
     if (
         contains(modifiers, T.NOW)
@@ -30,7 +31,7 @@ def read_tense(concept: Concept, modifiers: Tokens, scope: Scope) -> Tense:
     ):
         return Tense.NOW
     if concept.kind is Kind.DRUG:
-        return Tense.UNSTATED if scope.wanted else Tense.NOW
+        return Tense.UNSTATED if scope.wanted and not contains(modifiers, T.NOT_AFTER) else Tense.NOW
     return Tense.UNSTATED
 
 
@@ -49,7 +50,7 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
         is_diagnosis and (_dates_diagnosis(modifiers) or quantity.marker == "for")
     )
     if len(quantity.bounds) > 1:
-        if not is_diagnosis or not (dates_onset or quantity.anchor):
+        if not (is_diagnosis or concept.course is Course.EVENT) or not (dates_onset or quantity.anchor):
             return None
         recent = (
             _begun_within(during, last) if concept.course is not Course.EVENT else during(Tense.WITHIN, last)

@@ -22,6 +22,7 @@ KIND_OF_SYSTEM = {
 _SPELT_OUT = {"snomedct": "snomed", "sct": "snomed", "icd10": "icd10cm", "icd9": "icd9cm", "cpt4": "cpt"}
 _ICD_10_CM = re.compile(r"[A-Z]\d[0-9A-Z](\.?[0-9A-Z]{1,4})?")
 _ICD_10_PCS = re.compile(r"[0-9BCDFGHX][0-9A-HJ-NP-Z]{6}")
+_HCPCS = re.compile(r"[A-V]\d{4}")
 _ICD_9_CM = re.compile(r"(\d{3}|V\d\d)(\.?\d{1,2})?|E\d{3}(\.?\d)?")
 _ICD_9_PROCEDURE = re.compile(r"\d\d\.?\d{1,2}")
 
@@ -52,6 +53,8 @@ def resolve_system(store: Store, kind: RecordKind | None, system: str, code: str
             return "icd10pcs"
         if not system and re.fullmatch(r"\d{5}", code):
             return "cpt"
+        if system != "icd10cm" and _HCPCS.fullmatch(code):
+            return "hcpcs"  # C9600 is a stent, whereas the diagnosis C96.00 would be a cancer.
     if system not in ("icd", "") or not code:
         return system
     if not system and re.fullmatch(r"\d{1,6}-\d", code):
