@@ -110,11 +110,15 @@ class Evidence:
             if not set(cited) <= set(records):
                 parts.append(f"{name}: {self._described(has, alike)}")
                 records += cited
+        values: dict[str, str] = {}
         for leaf, slot in conditions.tests:
             reading = self._readings.get((person.number, slot))
-            parts.append(f"{leaf.measurement.name}: {self._read(leaf, reading) if reading else 'no result'}")
+            value = self._read(leaf, reading) if reading else "no result"
+            # The two ends of a range read one value; the longer account says why it settles nothing.
+            values[leaf.measurement.name] = max(value, values.get(leaf.measurement.name, ""), key=len)
             if reading and reading.term is not None:
                 records.append(_record(self._charts.terms[reading.term], reading.day))
+        parts += [f"{name}: {value}" for name, value in values.items()]
         if conditions.asks_age:
             parts.append(_age(person))
         if conditions.asks_sex:

@@ -27,7 +27,7 @@ _TESTS = dict.fromkeys(("measure", "slot", "word"), "INTEGER") | {"place": "BIGI
 _TESTS |= dict.fromkeys(("window_days", "reject_days", "child_reject_days"), "INTEGER")
 _TESTS |= dict.fromkeys(("sought_outcome", "operator", "relative_to"), "INTEGER")
 _TESTS |= dict.fromkeys(("threshold", "factor", "female", "male", "anyone"), "DOUBLE")
-_CHANGES_WITH_GROWTH = ("TM:weight", "TM:height", "TM:bmi")
+_CHANGES_WITH_GROWTH = ("TM:height", "TM:bmi")
 
 
 class Measurements:
