@@ -1,5 +1,7 @@
 """Tell the patient's age from every other number of years."""
 
+import re
+
 from textmed.criteria.lexing.quantities import Quantity
 from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, trimmed, type_at
 
@@ -22,6 +24,8 @@ _BEFORE_AGE_WORD |= {
 _BEFORE_AGE_WORD |= {T.DASH, T.RESULT}
 _BETWEEN_PERSON_AND_AGE = frozenset({T.COMMA, T.RELATIVE, T.MODAL, T.DASH, T.COLON})
 _OLDEST = 130
+_ADULT_AT_THE_EARLIEST = 12
+_OLDER = re.compile("older|younger", re.IGNORECASE)
 
 
 def mark_ages(tokens: Tokens) -> list[Token]:
@@ -38,7 +42,7 @@ def mark_ages(tokens: Tokens) -> list[Token]:
             first -= 1
             stated = True
         else:
-            stated = quantities[0].marker == "old"
+            stated = quantities[0].marker == "old" or bool(_OLDER.search(token.text))
             first = len(marked) - (1 if _is(marked, len(marked) - 1, "of", "from") else 0)
         if stated:
             is_age = _is_own_age(marked, first)
@@ -94,7 +98,11 @@ def _follows_person(before: Tokens, tokens: Tokens, index: int, quantity: Quanti
     sizeable = all(
         bound.unit == "year" or (not bound.unit and bound.readings[0] >= 10) for bound in quantity.bounds
     )
-    return sizeable and index == len(tokens) - 1
+    is_in_years = all(bound.unit == "year" for bound in quantity.bounds)
+    return sizeable and (
+        index == len(tokens) - 1
+        or (is_in_years and quantity.bounds[-1].readings[0] >= _ADULT_AT_THE_EARLIEST)
+    )
 
 
 def _is(tokens: Tokens, index: int, *words: str) -> bool:

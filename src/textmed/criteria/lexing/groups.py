@@ -66,3 +66,14 @@ def _repeats(token: Token, before: Token | None) -> bool:
         )
     is_unit = before.type is T.QUANTITY and canonical_unit(token.text) is not None
     return is_unit or (token.type in (T.WORD, T.TIME) and bool(_ABBREVIATION.fullmatch(token.text)))
+
+
+def without_empty_brackets(tokens: Tokens) -> list[Token]:
+    """Those that held only filler: "18 to 35 years (inclusive) of age"."""
+    kept: list[Token] = []
+    for token in tokens:
+        if token.type is T.CLOSE and kept and kept[-1].type is T.OPEN:
+            kept.pop()
+        else:
+            kept.append(token)
+    return kept

@@ -167,6 +167,8 @@ class _QuantityBuilder(lark.Transformer[lark.Token, Quantity]):
         comparable = lower.unit == upper.unit or lower.unit in TIME_UNITS
         # The numbers tell a range from its complement better than "and" and "or" do.
         outside = _size(lower) >= _size(upper) if comparable else bool(_values(parts, T.OR))
+        if outside and not _bound(_ends(parts)[1]).unit and lower.unit and not _values(parts, T.OR):
+            raise _MismatchError  # "Under 2 mg/dL and at least one fracture".
         return Quantity((lower, upper), outside, _age_marker(parts))
 
     def range(self, parts: list[Any]) -> Quantity:

@@ -68,7 +68,7 @@ def read_aside(main: Tokens, group: Token, scope: Scope, read_main: Reader) -> N
     if is_exception(group):
         node = read_main(main, scope)
         return with_exception(node, inside, scope) if node else unknown([group])
-    if opener is T.DEFINED or (opener is not T.INCLUDING and _states_a_threshold(inside)):
+    if opener is T.DEFINED or (opener not in (T.INCLUDING, T.QUANTITY) and _states_a_threshold(inside)):
         return read_definition(main, inside[1:] if opener is T.DEFINED else inside, scope, read_main)
     if (example := find(inside[:3], (T.INCLUDING,))) is not None:
         inside, opener = inside[example:], T.INCLUDING

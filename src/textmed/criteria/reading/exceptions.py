@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from textmed.criteria.lexing.tokens import JOINS, T, Tokens, contains, trimmed, words
+from textmed.criteria.reading.kinds import family
 from textmed.criteria.reading.scope import Scope, is_answerable, is_understood, unknown
 from textmed.logic.build import all_of, any_of, leaves, negate, replace_leaves
 from textmed.logic.tree import And, Has, Leaf, Node, Or, Unread
@@ -31,6 +32,14 @@ def with_exception(base: Node, tokens: Tokens, scope: Scope) -> Node:
         return _relieved(
             base, condition if condition and is_understood(condition) else unknown(tokens), scope
         )
+    if contains(tokens, T.PERMIT) and all(
+        wanted for leaf, wanted in leaves(base, scope.wanted) if isinstance(leaf, Has)
+    ):
+        # After a requirement, "lymphoma is also allowed" widens it, and "steroids are allowed" adds nothing.
+        named = {family(token) for token in tokens if token.type is T.CONCEPT}
+        required = {_kind(leaf, scope.vocabulary) for leaf, _ in leaves(base) if isinstance(leaf, Has)}
+        is_unrelated = named and "condition" not in named and required == {Kind.CONDITION}
+        return base if is_unrelated else _relieved(base, unknown(tokens), scope)
     reading = scope.alone(wanted=False).read(excepted) or Unread(words(tokens))
     parts = reading.operands if isinstance(reading, Or) else (reading,)
     return _with_findings_excepted(base, parts, Unread(words(tokens)), scope)

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from textmed.criteria.lexing.tokens import T, Token, Tokens, contains, type_at, words
+from textmed.criteria.lexing.tokens import T, Token, Tokens, contains, find, type_at, words
 from textmed.criteria.reading.kinds import TREATMENTS, defining_measurement, has, leaves_a_lasting_change
 from textmed.criteria.reading.narrowing import read_narrowing
 from textmed.criteria.reading.noun_phrase import NounPhrase, take_apart
-from textmed.criteria.reading.scope import Scope, unknown
+from textmed.criteria.reading.scope import Scope, is_answerable, unknown
 from textmed.criteria.reading.timing import is_period, read_period, read_tense
 from textmed.logic.build import all_of, any_of, negate
 from textmed.logic.tree import FIRST_DEGREE, Ask, Node, Not, Role, Tense, Unread
@@ -23,6 +23,8 @@ def read_finding(tokens: Tokens, first_concept: int, scope: Scope) -> Node:
     if phrase is None or (scope.wanted and phrase.is_indirect):
         is_planned = contains(scope.shared, T.PLAN)
         return Ask(words(tokens)) if is_planned else unknown(tokens)
+    if denials := [cue for cue in phrase.cues if cue.type is T.NOT_AFTER or cue.value == "negative"]:
+        return _read_denied(phrase, denials, scope)
     if scope.wanted and phrase.sets_a_ceiling:  # Having none at all meets it.
         return any_of([negate(has(phrase.concept, Tense.EVER)), unknown(tokens)])
     node, narrowing = _read_record(phrase, scope), read_narrowing(phrase, scope)
@@ -109,11 +111,9 @@ def _with_mood(node: Node, phrase: NounPhrase, scope: Scope) -> Node:
             text if mood in phrase.tokens else f"{mood.text} {text}"
         )
         return any_of([node, unsure]) if _is_one_of_two_moods(mood, phrase, scope) else unsure
-    if any(cue.type is T.NOT_AFTER or cue.value == "negative" for cue in cues):
-        return negate(node)
     if contains(cues, T.FAMILY):
         return any_of([node, Ask(text)])
-    if not scope.wanted or contains(cues, T.ALLERGY):
+    if not scope.wanted:
         return node
     return any_of([node, Ask(text)]) if _may_be_unrecorded(phrase, scope) else node
 
@@ -135,9 +135,26 @@ def _is_one_of_two_moods(mood: Token, phrase: NounPhrase, scope: Scope) -> bool:
 
 def _may_be_unrecorded(phrase: NounPhrase, scope: Scope) -> bool:
     """Whether a patient who meets it could well have no such record."""
+    if allergies := [cue for cue in phrase.cues if cue.type is T.ALLERGY]:
+        return "intoleran" in allergies[0].text.lower()
     # With no word on when, a treatment among the inclusion criteria may be one that is still to come.
     is_needed = any(cue.text.lower().startswith(("requir", "need")) for cue in phrase.cues)
     is_dated = contains(phrase.cues, T.PAST, T.NOW, T.USE, T.PLAN, T.DIAGNOSED) and not is_needed
     is_dated = is_dated or bool(_periods(phrase, scope))
     is_to_come = phrase.concept.kind in TREATMENTS and not (is_dated or scope.negated)
     return is_to_come or phrase.concept.kind is Kind.SYMPTOM
+
+
+def _read_denied(phrase: NounPhrase, denials: Tokens, scope: Scope) -> Node:
+    """ "Cancer-free for 5 years" is "no cancer for 5 years", and "insulin-naive" is "never insulin"."""
+
+    def affirmed(tokens: Tokens) -> list[Token]:
+        return [
+            token.retyped(T.PAST if token.value is None else T.OPENER) if token in denials else token
+            for token in tokens
+        ]
+
+    inner = replace(scope.under_negation(), shared=tuple(affirmed(scope.shared)))
+    tokens = affirmed(phrase.tokens)
+    node = read_finding(tokens, find(tokens, (T.CONCEPT,)) or 0, inner)
+    return negate(node) if is_answerable(node) else unknown(phrase.tokens)

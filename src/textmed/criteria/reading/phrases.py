@@ -1,6 +1,7 @@
 """One item of a list: its heads, the words that link them, and its parentheses."""
 
 import re
+from itertools import pairwise
 from typing import Literal, cast
 
 from textmed.criteria.lexing.tokens import (
@@ -115,7 +116,7 @@ def _read_linked(tokens: Tokens, link: int, scope: Scope) -> Node | None:
         second
         and scope.wanted
         and not contains(left, *HEADS)
-        and contains(left, T.PREPOSITION, T.QUANTITY, T.GROUP)
+        and (contains(left, T.PREPOSITION, T.QUANTITY, T.GROUP) or _acts_on_people(left))
     ):
         second = scope.soften(second, right)  # There is no telling what this "with" belongs to.
     return all_of(parts) if (parts := present([first, second])) else None
@@ -185,3 +186,11 @@ def _of_women(node: Node, scope: Scope) -> Node:
 
 def _sex(token: Token) -> Node:
     return Sex(cast(Literal["female", "male"], token.value))
+
+
+def _acts_on_people(tokens: Tokens) -> bool:
+    """ "Therapists treating patients"."""
+    return any(
+        verb.type is T.WORD and verb.text.endswith("ing") and whom.type is T.PERSON
+        for verb, whom in pairwise(tokens)
+    )

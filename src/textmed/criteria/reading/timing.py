@@ -11,6 +11,7 @@ from textmed.logic.build import all_of, negate
 from textmed.logic.tree import Has, Node, Period, Tense
 from textmed.vocabulary import Concept, Course, Kind
 
+_LONGER_IS_AN_AGE = Period(15, "year")
 _DIAGNOSES = (Kind.CONDITION, Kind.SYMPTOM)
 
 
@@ -21,8 +22,7 @@ def is_period(token: Token) -> bool:
 def read_tense(concept: Concept, modifiers: Tokens, scope: Scope) -> Tense:
     """The tense that the cue words give, where there is no period."""
     uses = {token.value for token in modifiers if token.type is T.USE}
-    is_naive = any(token.type is T.NOT_AFTER and token.value is None for token in modifiers)
-    if contains(modifiers, T.PAST) or is_naive or "past" in uses:
+    if contains(modifiers, T.PAST) or "past" in uses:
         return Tense.EVER
     if (
         contains(modifiers, T.NOW)
@@ -31,7 +31,7 @@ def read_tense(concept: Concept, modifiers: Tokens, scope: Scope) -> Tense:
     ):
         return Tense.NOW
     if concept.kind is Kind.DRUG:
-        return Tense.UNSTATED if scope.wanted and not contains(modifiers, T.NOT_AFTER) else Tense.NOW
+        return Tense.UNSTATED if scope.wanted or "vaccin" in concept.name.lower() else Tense.NOW
     return Tense.UNSTATED
 
 
@@ -39,7 +39,7 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
     """`has` in the period that `token` states, or None where it is unclear what the period measures."""
     quantity: Quantity = token.value
     first, last = period_of(quantity.bounds[0]), period_of(quantity.bounds[-1])
-    if first is None or last is None or quantity.any_bound:
+    if first is None or last is None or quantity.any_bound or last.days > _LONGER_IS_AN_AGE.days:
         return None
 
     def during(tense: Tense, period: Period | None = None) -> Has:
@@ -56,7 +56,10 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
             _begun_within(during, last) if concept.course is not Course.EVENT else during(Tense.WITHIN, last)
         )
         return all_of([during(Tense.BEGUN_BEFORE, first), recent])
-    at_least = quantity.bounds[0].operator[0] == ">" or (quantity.is_bare and quantity.marker == "for")
+    is_a_wait = quantity.anchor == "other" and not quantity.marker  # "Six weeks since surgery".
+    at_least = quantity.bounds[0].operator[0] == ">" or (
+        quantity.is_bare and (quantity.marker == "for" or is_a_wait)
+    )
     if not at_least:
         if quantity.is_bare and not quantity.marker and (dates_onset or not quantity.anchor):
             return None
