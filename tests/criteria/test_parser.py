@@ -132,6 +132,10 @@ def test_endless_nesting_is_left_unread(joint, parse):
     assert parse(f"gout {joint} " * 200 + "asthma")[0].text.endswith("asthma")
 
 
+def test_a_diagnosis_above_a_nested_list_is_still_required(parse):
+    assert logic(parse("Melanoma\n\n  * Unresectable")[0]) == "has 'melanoma' and unread 'Unresectable'"
+
+
 def test_or_between_lines_joins_them(parse):
     assert [logic(each) for each in parse("Gout, or\n* Asthma")] == ["has 'gout' or has 'asthma'"]
 

@@ -26,6 +26,9 @@ DERIVATIONS = {
     "TM:bmi": Derivation(
         "weight and height", ("weight", "height"), "weight / POWER(height / 100, 2)", "height > 0"
     ),
+    "TM:body_surface_area": Derivation(
+        "weight and height by Mosteller", ("weight", "height"), "SQRT(weight * height / 3600)", "height > 0"
+    ),
     "TM:egfr": Derivation(
         "creatinine by CKD-EPI 2021",
         ("creatinine",),

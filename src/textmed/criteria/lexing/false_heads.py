@@ -1,4 +1,4 @@
-"""Turn back into plain words the names that state nothing about the patient where they stand."""
+"""Retype the words that do not mean, where they stand, what they usually do."""
 
 from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, type_at
 from textmed.vocabulary import Kind, Vocabulary
@@ -22,6 +22,8 @@ def drop_false_heads(tokens: Tokens, vocabulary: Vocabulary) -> list[Token]:
             T.CONCEPT,
         ):
             kept[index] = token.retyped(T.WORD)  # "Systolic function" is no blood pressure.
+        elif token.type is T.NOT and _excepts_a_kind(tokens, index, vocabulary):
+            kept[index] = token.retyped(T.EXCEPT)
         elif token.type is T.SLASH and (ratio := _ratio_around(tokens, index)):
             for position in ratio:
                 kept[position] = tokens[position].retyped(T.WORD)
@@ -59,3 +61,12 @@ def _other_sex(tokens: Tokens, index: int) -> int | None:
     between = [token.type for token in tokens[index + 1 : end]]
     is_paired = type_at(tokens, end) is T.SEX and tokens[end].value != tokens[index].value
     return end if is_paired and T.NON in between else None
+
+
+def _excepts_a_kind(tokens: Tokens, index: int, vocabulary: Vocabulary) -> bool:
+    """ "Cancer, but not basal cell carcinoma"."""
+    if type_at(tokens, index - 1) not in (T.BUT, T.OPEN, T.COMMA) or tokens[index].text.lower() != "not":
+        return False
+    later = next((token for token in tokens[index + 1 : index + 3] if token.type is T.CONCEPT), None)
+    wider = vocabulary.ancestors(later.value[0].id) if later else frozenset()
+    return any(token.type is T.CONCEPT and token.value[0].id in wider for token in tokens[:index])

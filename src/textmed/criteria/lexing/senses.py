@@ -105,7 +105,7 @@ def _join_to_measure(settled: list[Token]) -> None:
     end = len(settled)
     while end and (
         settled[end - 1].type in _BEFORE_VALUE
-        or settled[end - 1].text.lower() in ("of", "from", "to", "total", "absolute")
+        or settled[end - 1].text.lower() in ("of", "from", "to", "total", "absolute", "in", "that")
     ):
         end -= 1
     if type_at(settled, end - 1) is T.MEASURE:

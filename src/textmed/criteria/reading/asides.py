@@ -25,7 +25,7 @@ from textmed.logic.tree import Has, Node, Or
 
 # States that a number defines, so that the number alone decides.
 DEFINED_BY_A_NUMBER = re.compile(
-    r"impair|insufficien|dysfunction|function|(?<!leuk)(?<!leuka)(?<!isch)(?<!ischa)[ae]mi[ac]|ckd|obstruct|coagul|penia|hyper|hypo|obes"
+    r"impair|insufficien|dysfunction|function|(?<!leuk)(?<!leuka)(?<!isch)(?<!ischa)[ae]mi[ac]|ckd|cytosis|obstruct|coagul|penia|hyper|hypo|obes"
     r"|weight|(renal|kidney|liver|hepatic)"
     r"|control|cardia\b|prolong|fever|uria|adult|child|elder",
     re.IGNORECASE,
@@ -93,10 +93,19 @@ def read_aside(main: Tokens, group: Token, scope: Scope, read_main: Reader) -> N
 
 def read_examples(main: Tokens, examples: Tokens, scope: Scope, read_main: Reader) -> Node | None:
     """ "Heart disease, such as angina": either, and "severe" before the first holds of both."""
+    if exception := next(
+        (token for token in examples if token.type is T.GROUP and is_exception(token)), None
+    ):
+        node = read_examples(main, [token for token in examples if token is not exception], scope, read_main)
+        return node and with_exception(node, exception.value, scope)
     modifiers = shared_modifiers(main)
     if is_heading(main):
         return scope.sharing(modifiers).read(examples)
-    general = read_main(main, scope)
+    # In "cancer, including lymphoma, in the past year" the window may be for both.
+    window = [
+        token for token in examples[-1:] if is_period(token) and not scope.wanted and contains(main, T.PAST)
+    ]
+    general = read_main(main, scope.sharing(window))
     if contains(main, T.ASK) or not contains(examples, *HEADS, T.LIST):
         return general if general and is_answerable(general) else unknown([*main, *examples])
     if _ends_in_another_noun(main):
@@ -142,7 +151,9 @@ def read_definition(main: Tokens, definition: Tokens, scope: Scope, read_main: R
     if DEFINED_BY_A_NUMBER.search(words(main)):
         return any_of([meaning, unknown(main)]) if contains(main, T.PAST) else meaning
     if is_answerable(term):
-        return all_of([term, meaning])
+        # A number given as the very meaning may hold of someone whose chart lacks the name.
+        says_so = not scope.wanted and "(" not in words([*main[-1:], definition[0]])
+        return all_of([any_of([term, unknown(main)]) if says_so else term, meaning])
     return scope.soften(meaning, main) if contains(main, T.CHANGER) else meaning
 
 

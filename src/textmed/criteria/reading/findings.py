@@ -127,6 +127,7 @@ def _is_unreal(cue: Token, phrase: NounPhrase) -> bool:
 def _is_one_of_two_moods(mood: Token, phrase: NounPhrase, scope: Scope) -> bool:
     """ "Prior or planned surgery"."""
     stretch = phrase.tokens if mood in phrase.tokens else scope.shared
+    stretch = [token for token in stretch if token.type is not T.OPENER]
     index = stretch.index(mood)
     is_beside_or = T.OR in (type_at(stretch, index - 1), type_at(stretch, index + 1))
     is_stated = contains(phrase.cues, T.PAST, T.NOW, T.ALLERGY, T.USE, T.DIAGNOSED)

@@ -110,7 +110,7 @@ def split_items(tokens: Tokens, scope: Scope) -> list[Item]:
 def _belongs_to(previous: Item, piece: Item, is_last: bool, follows_first: bool, scope: Scope) -> bool:
     if piece.pause == ";":
         return False
-    if _is_weightless(previous.tokens):
+    if _is_weightless(previous.tokens) or _awaits_its_object(previous):
         return True  # "Mild or | moderate asthma", "history of, or | current ..."
     if (
         not scope.wanted
@@ -223,3 +223,10 @@ def _is_lone_adjective(item: Item) -> bool:
         ("al", "ic", "ive", "ous", "ed", "ent", "ant", "le")
     )
     return is_adjective and _is_weightless(item.tokens[:-1])
+
+
+def _awaits_its_object(item: Item) -> bool:
+    """ "Men with a history of, | or ..."."""
+    link = find(item.tokens, (T.WITH,))
+    is_open = link is not None and _is_weightless(item.tokens[link:])
+    return is_open and not any(map(is_period, item.tokens))

@@ -16,6 +16,7 @@ from textmed.criteria.lexing.tokens import (
 )
 from textmed.criteria.reading.asides import DEFINED_BY_A_NUMBER, is_heading
 from textmed.criteria.reading.items import split_items
+from textmed.criteria.reading.kinds import family
 from textmed.criteria.reading.scope import Scope, between, is_answerable, present, unknown
 from textmed.criteria.reading.sharing import shared_modifiers
 from textmed.logic.build import all_of, any_of, at_least, leaves, negate
@@ -56,7 +57,10 @@ def read_lead(lead: Tokens, listed: Token, scope: Scope) -> Node | None:
     if not is_answerable(subject):
         return body if is_numeric and not contains(lead, T.PREPOSITION, T.IF) else scope.soften(body, lead)
     if scope.wanted:
-        is_required = count is not None or contains(lead, T.DIAGNOSED, T.OPENER, T.PAST)
+        is_a_line_of_its_own = listed.start == 0 and ":" not in listed.text
+        is_required = (
+            count is not None or is_a_line_of_its_own or contains(lead, T.DIAGNOSED, T.OPENER, T.PAST)
+        )
         return all_of([subject if is_required else scope.soften(subject, lead), body])
     # Under "Heart disease:" stand either its kinds or the circumstances in which it counts.
     if not is_answerable(body) or is_numeric:
@@ -152,7 +156,8 @@ def _names_who(lead: Tokens, count: int | None) -> bool:
 
 def _is_label(lead: Tokens, count: int | None) -> bool:
     """ "Chemotherapy:" files the entries under a topic, and asks for nothing itself."""
-    is_short = len(lead) <= 4 and all(token.type in _LABELS_ONLY for token in lead)
+    names_a_condition = any(token.type is T.CONCEPT and family(token) == "condition" for token in lead)
+    is_short = not names_a_condition and len(lead) <= 4 and all(token.type in _LABELS_ONLY for token in lead)
     return (
         count is None
         and is_short

@@ -18,7 +18,7 @@ _IDLE = frozenset(
 _IDLE_WORDS = re.compile(
     r"serum|plasma|blood|total|absolute|mean|average|resting|sitting|seated|supine|office|clinic|venous|of|to|from"
     r"|peripheral|performance|functional|points?|predicted|initial|index|rating|on|fasting|central|local|interval"
-    r"|morning|casual|cuff|diurnal|daytime|arterial|circulating|whole|baseline|qualifying|time|pretreatment|ps|units?",
+    r"|morning|casual|cuff|diurnal|daytime|arterial|circulating|whole|baseline|qualifying|range|time|pretreatment|ps|units?",
     re.IGNORECASE,
 )
 # "HbA1c > 7% at diagnosis" is not about the latest value, nor "in smokers" about everyone.

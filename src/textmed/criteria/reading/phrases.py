@@ -89,7 +89,8 @@ def _starts_statement(tokens: Tokens, index: int, head: Token) -> bool:
     if head.type in DEMOGRAPHICS:
         return token.type in (T.RELATIVE, T.NOT, T.OPENER, T.DIAGNOSED, T.USE) and bool(rest)
     if token.type is T.MEASURE:
-        return type_at(rest, 0) in (T.QUANTITY, T.CASES, T.OUTCOME)
+        is_one_name = head.type is T.MEASURE and not contains(tokens[:index], T.QUANTITY, T.CASES, T.NORMAL)
+        return not is_one_name and type_at(rest, 0) in (T.QUANTITY, T.CASES, T.OUTCOME)
     if token.type is T.CONCEPT:
         return head.type is not T.CONCEPT and tokens[index - 1].type is not T.PREPOSITION and (
             head.type is T.RESULT or contains(tokens[:index], T.QUANTITY, T.CASES)

@@ -31,6 +31,7 @@ _AVOIDS_PREGNANCY = re.compile(
     r"|\b(no[nt]?|neither)\b.{0,25}(pregnan|lactat|breast.?f|nursing|child.?bearing)",
     re.IGNORECASE,
 )
+_ALLOWS = re.compile(r"allowed|permitted|^may", re.IGNORECASE)
 _PICKS_FROM = re.compile(r"(out )?of|among(st)?|from", re.IGNORECASE)
 _LIMITS_A_PERMISSION = (T.IF, T.EXCEPT, T.QUANTITY, T.NOT, T.MODAL, T.BUT, T.FORBID)
 
@@ -48,6 +49,7 @@ def read_sentences(tokens: Tokens, scope: Scope) -> Node | None:
 
 
 def _add_sentence(so_far: Node | None, sentence: Tokens, is_alternative: bool, scope: Scope) -> Node | None:
+    sentence = _without_needless_permission(sentence)
     if so_far is not None and (contains(sentence, T.PERMIT) or sentence[0].type is T.EXCEPT):
         return with_exception(so_far, _with_list(sentence), scope)
     node = _read_sentence(_with_list(sentence), scope)
@@ -66,6 +68,7 @@ def _add_sentence(so_far: Node | None, sentence: Tokens, is_alternative: bool, s
 def _read_sentence(tokens: Tokens, scope: Scope) -> Node | None:
     if not (tokens := trimmed(tokens)):
         return None
+    tokens = _without_needless_permission(tokens)
     if contains(tokens, T.PERMIT):
         return _read_permission(tokens, scope)
     if (at := find(tokens, (T.FORBID,))) is not None:
@@ -235,3 +238,16 @@ def _comma_before_excepted(tokens: Tokens, scope: Scope) -> int | None:
     concepts = [token.value[0].id for token in tokens if token.type is T.CONCEPT]
     is_narrower = len(concepts) > 1 and concepts[0] in scope.vocabulary.ancestors(concepts[-1])
     return find(tokens, (T.COMMA,)) if is_narrower and tokens[-1].text.lower() == "excluded" else None
+
+
+def _without_needless_permission(tokens: Tokens) -> Tokens:
+    """ "No steroids are allowed" permits nothing."""
+    at = find(tokens, (T.PERMIT,))
+    if (
+        at is None
+        or tokens[0].text.lower() != "no"
+        or not tokens[at].text.lower().endswith(("allowed", "permitted"))
+    ):
+        return tokens
+    is_one_clause = not contains(tokens[:at], T.BUT, T.EXCEPT, T.SEMICOLON, T.COMMA, T.IF)
+    return [*tokens[:at], *tokens[at + 1 :]] if is_one_clause else tokens

@@ -69,7 +69,7 @@ def shared_modifiers(lead: Tokens) -> list[Token]:
             rest = [each for each in lead[index:] if not is_period(each)]
             modifiers.append(merged(rest, T.JUDGEMENT if contains(rest, T.JUDGEMENT) else T.QUALIFIER))
             return modifiers + [each for each in lead[index:] if is_period(each)]
-        if (token.type in MODIFIERS and token.value not in ("other", "word")) or is_period(token):
+        if (token.type in MODIFIERS | {T.OR} and token.value not in ("other", "word")) or is_period(token):
             modifiers.append(token)
     return modifiers
 

@@ -67,7 +67,11 @@ def read_period(has: Has, concept: Concept, token: Token, modifiers: Tokens, sco
             began = _begun_within(during, last)
             # "A diagnosis of asthma within 2 years" may mean only that it was written down then.
             is_noun = any("diagnosis" in cue.text.lower() for cue in modifiers if cue.type is T.DIAGNOSED)
-            return between(began, during(Tense.WITHIN, last), [token]) if is_noun else began
+            return (
+                between(began, during(Tense.WITHIN, last), [token])
+                if is_noun and quantity.marker != "for"
+                else began
+            )
         return None if quantity.marker == "for" else during(Tense.WITHIN, last)
     if scope.negated and (quantity.marker or quantity.anchor):
         return during(Tense.WITHIN, last)  # "No steroids for at least 4 weeks".
