@@ -349,3 +349,87 @@ def test_headings_are_kept_on_the_next_item_and_trailing_ones_on_the_last():
         "Inclusion Criteria: Patients must meet all of the following:",
         "Exclusions:",
     ]
+
+
+def headings(text: str) -> str:
+    return " ".join(item.heading for item in segment(text)).strip()
+
+
+@pytest.mark.parametrize("page", ["", "Page 24 of 88", "page 24", "- 24 -", "Protocol v2.0   Page 24 of 88"])
+@pytest.mark.parametrize("gap", ["\n\n", "\n\n\f"])
+def test_a_page_break_does_not_part_an_item_from_its_window(page, gap):
+    text = f"1. Myocardial infarction{gap}{page}\n\nwithin the past 6 months\n2. Gout"
+    assert inclusions(text) == ["Myocardial infarction within the past 6 months", "Gout"]
+    assert headings(text) == " ".join(page.split())
+
+
+def test_a_page_number_does_not_end_a_nested_list():
+    assert inclusions("1. Either:\n   a. Gout\nPage 2 of 3\n   b. HIV") == ["Either: {Gout | HIV}"]
+
+
+@pytest.mark.parametrize(
+    "text", ["1. Gout.\n\nable to walk", "1. Gout\n\neGFR over 30", "1. Gout\n\nAble to walk"]
+)
+def test_a_new_paragraph_is_not_the_rest_of_an_item(text):
+    assert len(inclusions(text)) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1. Gout\n2. Cancer\n\nNote: BCC is allowed.", ["Gout", "Cancer. Note: BCC is allowed."]),
+        ("- Gout\n- Cancer.\nNB: BCC is allowed", ["Gout", "Cancer. NB: BCC is allowed"]),
+        ("1. HCV*\n2. Gout\n\n*Cured patients may enroll", ["HCV. Cured patients may enroll", "Gout"]),
+        ("- HCV*\n- Gout\n* Cured patients may enroll", ["HCV. Cured patients may enroll", "Gout"]),
+        ("* HCV\\*\n* Gout\n\n\\* Cured patients may enroll", ["HCV. Cured patients may enroll", "Gout"]),
+        (
+            "1. HCV*\n2. HBV*\n3. Gout†\n*Unless cured\n† If active",
+            ["HCV. Unless cured", "HBV. Unless cured", "Gout. If active"],
+        ),
+        ("1. HCV*\n2. Gout\n\nNOTE: *Unless cured", ["HCV. NOTE: Unless cured", "Gout"]),
+        ("1. Gout\n\nNote: other criteria may apply", ["Gout", "Note: other criteria may apply"]),
+        ("* HCV*\n* Gout", ["HCV*", "Gout"]),
+        ("1. ALT < 3*ULN\n\n*Fasting", ["ALT < 3*ULN", "*Fasting"]),
+    ],
+)
+def test_notes_and_footnotes_stay_with_their_item(text, expected):
+    assert inclusions(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Inclusion (all must be YES)\n1. Asthma\nExclusion (all must be NO)\n1. Gout",
+        "Inclusion - all answers must be yes\n- Asthma\nExclusion checklist\n- Gout",
+        "Incl:\n- Asthma\nExcl:\n- Gout",
+        "INCL\n- Asthma\nEXCL\n- Gout",
+        "Incl. criteria\n- Asthma\nExcl. criteria:\n- Gout",
+        "Inc: Asthma\nExc.: Gout",
+        "Incl: Asthma Excl: Gout",
+    ],
+)
+def test_the_titles_of_checklists_set_the_section(text):
+    assert outline(text) == ["+ Asthma", "- Gout"]
+
+
+def test_excl_among_the_exclusions_means_excluding():
+    assert outline("Exclusion criteria:\n- Cancer\n  - Excl: BCC") == ["- Cancer {Excl: BCC}"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. Gout\n2. ~~Diabetes~~\n3. HIV",
+        "- Gout\n~~- Diabetes~~\n- HIV",
+        "- Gout\n- ~~Diabetes of\n  any type~~\n- HIV",
+        "- Gout ~~or Diabetes~~\n- HIV",
+        "- Gout\n- HIV\n- <del>Diabetes</del>",
+    ],
+)
+def test_what_is_struck_out_is_kept_only_as_a_heading(text):
+    assert inclusions(text) == ["Gout", "HIV"]
+    assert "Diabetes" in headings(text)
+
+
+def test_doubled_tildes_may_still_be_line_breaks():
+    assert outline("Inclusion Criteria:~~Adult~~Exclusion Criteria:~~Gout") == ["+ Adult", "- Gout"]

@@ -1,11 +1,16 @@
 """Join hard-wrapped lines into blocks: one paragraph or list item each."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
 from textmed.criteria.segmenting import words
+from textmed.criteria.segmenting.asides import split_asides
+from textmed.criteria.segmenting.cohorts import names_a_group
+from textmed.criteria.segmenting.footnotes import marks_in, split_footnote
 from textmed.criteria.segmenting.markers import MARKDOWN_HEADING, Marker, split_marker
+from textmed.criteria.segmenting.preambles import announced_section
 from textmed.criteria.segmenting.titles import read_title
 
 NARROWEST_WRAP = 40
@@ -16,6 +21,7 @@ REGISTRY_FULL_LINE = 72
 # Text from a page in a proportional font has a ragged edge when counted in characters.
 FULL_LINE_SHARE = 0.85
 
+_GROUP_LABEL = re.compile(r"for [A-Z]\w+(?: [a-z]+)?:?")
 _HAS_WORD = re.compile(r"[^\W_]")
 
 
@@ -24,6 +30,7 @@ class Block:
     indent: int
     marker: Marker | None
     text: str
+    is_aside: bool = False  # A page number, or words that are struck out.
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,24 +46,59 @@ class _Layout:
 def blocks_of(lines: list[str]) -> list[Block]:
     layout = _layout_of(lines)
     paragraphs: list[tuple[Block, list[str]]] = []
+    asides: defaultdict[int, list[str]] = defaultdict(list)  # By the paragraph that they come before.
+    carried_marks: set[str] = set()
+    stars_are_bullets = sum(line.lstrip().startswith("* ") for line in lines) > 1
     last_letter = 0
     previous = ""
-    for line in lines:
-        content = line.lstrip()
-        if content:
-            marker, text = split_marker(content, last_letter)
+    for whole_line in lines:
+        line, set_aside = split_asides(whole_line)
+        asides[len(paragraphs)] += set_aside
+        if content := line.lstrip():
+            is_bullet = content.startswith("* ") and (stars_are_bullets or content.endswith(":"))
+            is_footnote = not is_bullet and split_footnote(content)[0] in carried_marks
+            marker, text = (None, content) if is_footnote else split_marker(content, last_letter)
             block = Block(len(line) - len(content), marker, text)
-            if previous and _is_wrapped(paragraphs[-1][0], previous, block, content, layout):
+            if is_footnote or not paragraphs:
+                goes_on = False
+            elif previous:
+                goes_on = _is_wrapped(paragraphs[-1][0], previous, block, content, layout)
+            else:
+                goes_on = _resumes_after_gap(paragraphs[-1][0], paragraphs[-1][1][-1], block)
+            if goes_on:
                 paragraphs[-1][1].append(content)
             else:
                 paragraphs.append((block, [text]))
                 if marker and marker.style.lstrip("([")[0] in "aA":
                     last_letter = marker.ordinal or 0
+            carried_marks |= marks_in(text)
         previous = line
-    joined = (
-        Block(first.indent, first.marker, " ".join(" ".join(parts).split())) for first, parts in paragraphs
-    )
-    return [block for block in joined if _HAS_WORD.search(block.text)]
+    blocks: list[Block] = []
+    for index in range(len(paragraphs) + 1):
+        blocks += (Block(0, None, text, is_aside=True) for text in asides[index])
+        for first, parts in paragraphs[index : index + 1]:
+            blocks.append(Block(first.indent, first.marker, " ".join(" ".join(parts).split())))
+    return [block for block in blocks if _HAS_WORD.search(block.text)]
+
+
+def _resumes_after_gap(opening: Block, last_line: str, line: Block) -> bool:
+    """Whether a page break has cut an item in two, which would part a diagnosis from its time limit."""
+    text = line.text
+    if line.marker or not opening.marker or opening.marker.style == MARKDOWN_HEADING:
+        return False
+    if last_line.endswith((".", ";", ":", "?", "!")) or words.POINTS_TO_FOLLOWING.search(last_line[-40:]):
+        return False
+    if words.LONE_CONNECTIVE.fullmatch(text) or words.NOTE.match(text):
+        return False
+    if read_title(text) or _is_whole_title(last_line) or names_a_group(last_line):
+        return False
+    if text.endswith(":") and (names_a_group(text) or announced_section(text)):
+        return False
+    if _GROUP_LABEL.fullmatch(text):
+        return False
+    if text[0].islower():
+        return bool(words.STARTS_MID_SENTENCE.match(text))
+    return text[0].isdigit() and bool(words.ENDS_MID_PHRASE.search(last_line[-20:]))
 
 
 def _width_with_next_word(line: str, next_line: str) -> int:

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 
+from textmed.criteria.segmenting.asides import STRUCK_OUT
 from textmed.criteria.segmenting.tables import without_tables
 from textmed.trials.tildes import restore_line_breaks
 
@@ -17,16 +18,25 @@ _STRONG = re.compile(r"(?<![\w\\*])(\*\*\*?|__)(?=[^\s*_])([^*\n]{1,400}?)(?<![\
 _EMPHASIS = re.compile(r"(?<![^\s(])([*_])(?=[^\W\d_])([^*_\n]{1,200}?)(?<![\s\\\d])\1(?![\w*])")
 _HTML_BREAK = re.compile(r"<br ?/?>|</?(?:p|ul|ol)>|</li>", re.IGNORECASE)
 _HTML_STYLE = re.compile(r"</?(?:b|i|u|em|strong)>", re.IGNORECASE)
+_HTML_STRUCK = re.compile(r"<(s|del|strike)>\s*([^<~]{1,2000}?)\s*</\1>", re.IGNORECASE)
+# The registry escapes a footnote's star, and not a bullet.
+_ESCAPED_MARK = re.compile(r"[\w).]\\\*(?!\w)")
+_ESCAPED_FOOTNOTE = re.compile(r"^( *)\\\* +", re.MULTILINE)
 _SIGN_OF_TILDE_LINES = re.compile(r"(?i:criteria) ?:? ?~|~ *(?:[-*•] |\d\d?\. |(?i:exclusion))|~~")
 
 
 def plain_lines(text: str) -> list[str]:
     """The lines of the text, with their indentation and without markup."""
-    if "~" in text and "\n" not in text.strip() and _SIGN_OF_TILDE_LINES.search(text):
+    if "~" in STRUCK_OUT.sub("", text) and "\n" not in text.strip() and _SIGN_OF_TILDE_LINES.search(text):
         text = restore_line_breaks(text)
     text = _TERMINAL_CODE.sub("", text.replace("\r\r\n", "\n"))
     if "<" in text:
         text = _HTML_STYLE.sub("", _HTML_BREAK.sub("\n", text)).replace("<li>", "\n- ")
+        text = _HTML_STRUCK.sub(r" ~~\2~~ ", text)
+    if "~~" in text:  # Later steps see one line at a time.
+        text = STRUCK_OUT.sub(lambda struck: " ".join(struck[0].split()), text)
+    if _ESCAPED_MARK.search(text):
+        text = _ESCAPED_FOOTNOTE.sub(r"\1\\*", text)
     if "*" in text or "_" in text:
         text = _EMPHASIS.sub(r"\2", _STRONG.sub(r"\2", text))
     text = _ESCAPE.sub(r"\1", text)

@@ -23,6 +23,7 @@ class Node:
     section: Section
     heading: list[str] = field(default_factory=list)
     connective: str = ""  # A lone "OR" or "AND" that stood between it and its next sibling.
+    remarks: list[tuple[str, str]] = field(default_factory=list)  # Notes: each one's mark, if any, and words.
     children: list["Node"] = field(default_factory=list)
 
 
@@ -152,7 +153,6 @@ def _depth_of_new_style(block: Block, path: list[Node]) -> int:
 
 
 def _qualifies_previous(block: Block, latest: Block, next_block: Block | None) -> bool:
-    # A note after a list is about the whole list; one inside a list is about the item before it.
     is_inside_list = bool(latest.marker and next_block and _look_alike(next_block, latest))
     return bool(
         words.QUALIFIES_PREVIOUS.match(block.text) or (is_inside_list and words.NOTE.match(block.text))

@@ -1,12 +1,14 @@
 """Walk the blocks in order, keeping track of the section and the cohort that each one is in."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from textmed.criteria.segmenting import words
 from textmed.criteria.segmenting.blocks import Block, blocks_of
 from textmed.criteria.segmenting.cohorts import cohort_of, names_a_group, reconcile
+from textmed.criteria.segmenting.footnotes import marks_in, split_footnote, with_sentence, without_mark
 from textmed.criteria.segmenting.item import Item, Section
 from textmed.criteria.segmenting.markers import MARKDOWN_HEADING
 from textmed.criteria.segmenting.markup import plain_lines
@@ -46,7 +48,14 @@ class _ListedLabel:
 
 
 class _Outline:
-    def __init__(self, blocks: list[Block]) -> None:
+    def __init__(self, all_blocks: list[Block]) -> None:
+        blocks: list[Block] = []
+        asides_before: defaultdict[int, list[str]] = defaultdict(list)
+        for block in all_blocks:
+            if block.is_aside:
+                asides_before[len(blocks)].append(block.text)
+            else:
+                blocks.append(block)
         self._blocks = blocks
         self._titles = section_titles(blocks)
         self._title_scopes = TitleScopes([title for title in self._titles if title])
@@ -57,6 +66,8 @@ class _Outline:
         self._path: list[Node] = []  # The open items, from the outermost to the latest.
         self._heading: list[str] = []  # Waiting for the next item.
         self._connective = ""  # Likewise.
+        self._asides: list[str] = []  # Likewise, but unlike a heading they close no list.
+        self._awaiting_footnote: defaultdict[str, list[Node]] = defaultdict(list)
         self._is_after_aids_trial_topic = False
         # In "all of these ... OR all of these ...", even a plain preamble has to hold its list together.
         self._has_alternative_lists = any(
@@ -64,14 +75,18 @@ class _Outline:
             for block, after in pairwise(blocks)
         )
         for index in range(len(blocks)):
+            self._asides += asides_before[index]
             self._read(index)
+        self._asides += asides_before[len(blocks)]
 
     def items(self) -> list[Item]:
         self._drop_connective()
         if not self._roots:
-            text = " ".join(self._heading)
-            return [Item("inclusion", text, section_stated=False)] if text else []
-        self._roots[-1][0].heading.extend(self._heading)
+            text, asides = " ".join(self._heading), " ".join(self._asides)
+            if text:
+                return [Item("inclusion", text, heading=asides, section_stated=False)]
+            return [Item("inclusion", asides, section_stated=False, later=True)] if asides else []
+        self._roots[-1][0].heading.extend(self._heading + self._asides)
         cohorts = reconcile(
             {scope.cohort for _, scope in self._roots if scope.section == "inclusion"},
             {scope.cohort for _, scope in self._roots if scope.section == "exclusion"},
@@ -96,11 +111,28 @@ class _Outline:
             self._add_heading(block.text)
         elif (precedes_title and _is_markdown_heading(block)) or _is_template_topic(block):
             self._add_heading(block.text)
-        else:
+        elif not self._read_footnote(block):
             self._read_content(block, following)
+
+    def _read_footnote(self, block: Block) -> bool:
+        mark, text = split_footnote(block.text)
+        carriers = [] if block.marker or text.endswith(":") else self._awaiting_footnote.pop(mark, [])
+        for node in carriers:
+            node.remarks.append((mark, text))
+        return bool(carriers)
+
+    def _is_closing_note(self, block: Block, depth: int) -> bool:
+        """Whether this is a note that would stand alone, so that its exception would be lost."""
+        is_note = not block.marker and words.NOTE.match(block.text) and not block.text.endswith(":")
+        if words.MORE_CRITERIA_APPLY.search(block.text[:80]):
+            return False
+        return bool(is_note) and depth < len(self._path) and not self._connective
 
     def _read_content(self, block: Block, following: Block | None) -> None:
         depth = depth_of(block, self._path, following)
+        if self._is_closing_note(block, depth):
+            self._path[-1].remarks.append(("", block.text))
+            return
         self._leave_listed_label(block)
         # A paragraph of its own can end a list that has lost its indentation; a list entry cannot.
         stands_free = depth == 0 or (
@@ -236,8 +268,10 @@ class _Outline:
         if self._connective:
             self._path[min(depth, len(self._path) - 1)].connective = self._connective
             self._connective = ""
-        node = Node(block, self._path[0].section if depth else scope.section, self._heading)
-        self._heading = []
+        node = Node(block, self._path[0].section if depth else scope.section, self._heading + self._asides)
+        self._heading, self._asides = [], []
+        for mark in marks_in(block.text):
+            self._awaiting_footnote[mark].append(node)
         if depth:
             self._path[depth - 1].children.append(node)
         else:
@@ -256,9 +290,14 @@ def _is_template_topic(block: Block) -> bool:
 
 def _item(node: Node, scope: Scope, cohort: str | None) -> Item:
     connective = words.LONE_CONNECTIVE.fullmatch(node.connective)
+    text = node.block.text
+    for mark, _ in node.remarks:
+        text = without_mark(text, mark) if mark else text
+    for _, remark in node.remarks:
+        text = with_sentence(text, remark)
     return Item(
         section=scope.section,
-        text=f"{node.block.text} {connective[1]}" if connective else node.block.text,
+        text=f"{text} {connective[1]}" if connective else text,
         children=tuple(_item(child, scope, cohort) for child in node.children),
         cohort=cohort,
         heading=" ".join(node.heading),

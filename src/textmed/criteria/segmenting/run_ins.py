@@ -25,6 +25,8 @@ _TITLE_INSIDE = re.compile(
 _PDQ_TITLE_INSIDE = re.compile(
     rf"(?<=\ )(?:--(?i:{words.PDQ_TITLE})\ ?--|(?=[A-Z]{{5}})(?i:{words.PDQ_TITLE}):)", re.VERBOSE
 )
+_SHORT_TITLE = re.compile(rf"(?:{words.SHORT_INCLUSION}|{words.SHORT_EXCLUSION})", re.IGNORECASE)
+_SHORT_EXCLUSION_INSIDE = re.compile(rf"(?<= ){words.SHORT_EXCLUSION}(?=\.? ?:)", re.IGNORECASE)
 _SENTENCE_START = re.compile(r"\. (?=[A-Z])")
 _PDQ_LABEL = re.compile(rf"(?:^|(?<= ))(?:{words.PDQ_LABELS}):(?: |$)")
 _AIDS_TRIAL_LABEL = re.compile(
@@ -40,9 +42,17 @@ def separate(blocks: list[Block]) -> list[Block]:
     """The blocks again, with each title, label and list item in a block of its own."""
     separated: list[Block] = []
     is_pdq = False
+    spelt_out: set[Kind] = set()
     for block in blocks:
+        if block.is_aside:
+            separated.append(block)
+            continue
         for part in _split_at_titles(block):
             title = read_title(part.text)
+            if title and not _SHORT_TITLE.match(title.words):
+                spelt_out.add(title.kind)
+            elif title and title.rest and title.kind in spelt_out:
+                title = None  # Among the exclusions, "Excl: basal cell carcinoma" means "excluding".
             is_pdq = is_pdq or (title is not None and title.kind is Kind.PDQ)
             preamble = title.words if title else _leading_preamble(part.text)
             if preamble and (rest := part.text[len(preamble) :].strip()):
@@ -69,6 +79,8 @@ def _split_at_titles(block: Block) -> Iterator[Block]:
         own_title = read_title(text)
         own_end = len(own_title.words) if own_title and not _has_run_into_title(block, own_title) else 1
         starts.update(found.start() for found in _TITLE_INSIDE.finditer(text, own_end) if _is_title(found))
+    if _SHORT_TITLE.match(text) and (short := _SHORT_EXCLUSION_INSIDE.search(text)) and text[0] == "I":
+        starts.add(short.start())
     if not block.marker and (":" in text or "--" in text):
         starts.update(found.start() for found in _PDQ_TITLE_INSIDE.finditer(text))
         sentences = (found.end() for found in _SENTENCE_START.finditer(text))

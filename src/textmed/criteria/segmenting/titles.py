@@ -36,9 +36,10 @@ _EITHER = f"(?:{words.INCLUSION}|{words.EXCLUSION})"
 _KEYWORD = re.compile(
     rf"""\b(?:(?:{words.CRITERIA})\ (?:for|of)\ (?:\w+\ ){{0,2}}?(?P<reversed>))?
     (?:(?P<MIXED>{_EITHER}(?:\ (?:{words.CRITERIA}))?\ ?(?:[/\\&]|and|or|and/or)\ ?{_EITHER})
-        |(?P<EXCLUSION>{words.EXCLUSION})|(?P<INCLUSION>{words.INCLUSION})
+        |(?P<EXCLUSION>{words.EXCLUSION}|^{words.SHORT_EXCLUSION})
+        |(?P<INCLUSION>{words.INCLUSION}|^{words.SHORT_INCLUSION})
         |(?P<ELIGIBILITY>{words.ELIGIBILITY})|(?P<AFTER_ENTRY>{words.AFTER_ENTRY}))
-    (?:[- _]?(?P<criteria>{words.CRITERIA}|rules))?\b""",
+    (?:(?:(?<=[cl])\.)?[- _]?(?P<criteria>{words.CRITERIA}|rules))?\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PDQ = re.compile(rf"-{{0,2}}(?P<name>{words.PDQ_TITLE})\ ?(?:--|:|$)\ ?", re.IGNORECASE | re.VERBOSE)
@@ -99,6 +100,13 @@ def _can_precede_keyword(before: str, names_criteria: bool, has_colon: bool) -> 
     return names_criteria and (has_colon or is_set_as_title) and "the" not in tokens[1:]
 
 
+def _is_instruction(after: str) -> bool:
+    """Whether all that follows the keyword is "(all must be NO)" or the like."""
+    tokens = set(words_of(after[:LONGEST_TITLE]))
+    is_set_off = bool(re.match(r" ?[(\[]| [-–—] |(?i: checklist)", after)) and len(after) < LONGEST_TITLE
+    return is_set_off and tokens <= words.CHECKLIST_WORDS | words.PREAMBLE_FILLER | words.ANY_OF | {"none"}
+
+
 def _length_after_keyword(after: str, names_criteria: bool) -> int | None:
     """How much of the text after the keyword belongs to the title; None if it shows that this is no title."""
     if not words_of(after[:LONGEST_TITLE]):
@@ -111,6 +119,8 @@ def _length_after_keyword(after: str, names_criteria: bool) -> int | None:
         return len(after) if names_a_group(rest) and len(rest.split()) <= 2 else colon.end()
     if names_criteria and (remark := _REMARK.match(after)):
         return remark.end()
+    if not colon and _is_instruction(after):
+        return len(after)
     is_short = len(tokens) <= MOST_WORDS_AFTER_KEYWORD
     is_plain = all(token in words.TITLE_QUALIFIERS or token in words.PREAMBLE_FILLER for token in tokens)
     verb = (

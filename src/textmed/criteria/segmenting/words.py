@@ -54,6 +54,11 @@ EXCLUSION = r"""ex[cs]?l[uo]?[sct]{1,2}i?o?ns?|exclusionary|exlcusion|excusion|e
     |(?:exclusive|excluding|excluded?|rejection|ineligible|disqualif\w+)(?=\ crit)
     |(?:non|not?)[- ]{0,3}inclusions?(?=\ crit|\ ?:|$)
     |in-?ell?[ie]g[ia]bility|non[- ]?(?:eligibility|selection)"""
+# In lower case these are "including" and "excluding".
+SHORT_INCLUSION = r"(?-i:I)ncl?(?=\.?\ ?(?::|$|crit))"
+SHORT_EXCLUSION = r"(?-i:E)xcl?(?=\.?\ ?(?::|$|crit))"
+# How to fill in a checklist: "all must be NO".
+CHECKLIST_WORDS = _set("yes no y n answer answers answered response responses checklist questions tick check")
 ELIGIBILITY = r"ell?[ie]gi?[ia]?bility|(?:eligible|entry|entrance|selection|enroll?ment|admission)(?=\ crit)"
 CRITERIA = r"cr[ie]{1,2}t\w{2,7}|cirteri\w+|citeri\w+|crteri\w+|requirements?"
 AFTER_ENTRY_EXCLUDING = r"""withdrawal|discontinuation|termination|stopping|removal|drop[- ]?out|elimination
@@ -62,6 +67,7 @@ AFTER_ENTRY = rf"{AFTER_ENTRY_EXCLUDING}|(?:re-?)?randomi[sz]ation|continuation|
 # A quick test, on lower-case text, that spares most lines the slow patterns above.
 MAY_HOLD_TITLE = re.compile(
     r"l[uo]?[sct]{1,2}i?o|cu[sl]si|cusio|lsu|crit|iteri|crteri|irteri|g[ia]{0,2}bil|rules|requirem"
+    r"|^(?:in|ex)cl?\b"
 )
 MENTIONS_LATER_STAGE = _pattern(
     rf"""\b(?:{AFTER_ENTRY}|extension|cross-?over|(?:intra|post)-?[ ]?(?:op(?:erative\w*)?|procedur\w+)
@@ -207,6 +213,8 @@ IS_A_REQUIREMENT = _pattern(
 )
 QUALIFIES_PREVIOUS = _pattern(r"[(\[]?(?:exceptions?|except|unless|however|with\ the\ exception)\b")
 NOTE = _pattern(r"[(\[*]{0,3}(?:please\ )?(?:notes?|n\.?b\.?)\b")
+# This note is about no item, and would only cast doubt on the last one.
+MORE_CRITERIA_APPLY = _pattern(r"\b(?:other|additional|further)\ [\w /-]{0,50}criteria\b")
 PDQ_LABELS = (
     "Age|Sex|Menopausal [Ss]tatus|Performance [Ss]tatus|Life [Ee]xpectancy|Hematopoietic|Hematologic|Hepatic|"
     "Renal|Cardiovascular|Pulmonary|Neurologic|Gastrointestinal|Immunologic|Metabolic|Reproductive|Other|"
