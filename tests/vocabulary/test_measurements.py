@@ -60,8 +60,8 @@ def test_the_normal_range_follows_sex_and_covers_both_without_it() -> None:
 
 
 def test_pace() -> None:
-    names = ("potassium", "heart_rate", "bmi", "weight", "lvef", "mmse", "height", "apoe_e4")
-    assert [measurement(f"TM:{name}").pace for name in names] == ["fast"] * 2 + ["slow"] * 4 + ["fixed"] * 2
+    names = ("potassium", "heart_rate", "weight", "bmi", "lvef", "mmse", "height", "apoe_e4")
+    assert [measurement(f"TM:{name}").pace for name in names] == ["fast"] * 3 + ["slow"] * 3 + ["fixed"] * 2
 
 
 def test_a_loinc_code_outranks_the_name_and_other_systems_do_not() -> None:

@@ -3,8 +3,9 @@
 from functools import cache, lru_cache
 
 from textmed.vocabulary.concepts import Concept, Kind, Link, RecordKind
-from textmed.vocabulary.landmarks import CANCER, NEOPLASM, VACCINE
+from textmed.vocabulary.landmarks import CANCER, NEOPLASM, SURGERY, VACCINE
 from textmed.vocabulary.lexicon import Lexicon, Relation
+from textmed.vocabulary.spelling import abbreviations
 from textmed.vocabulary.word_lists import word_list
 from textmed.vocabulary.words import (
     any_order,
@@ -50,10 +51,10 @@ class Kinship:
         concept = self._lexicon.concept(concept_id)
         if link.irrelevant or concept is None:
             return False
+        if link.kind is not None and concept.kind not in _KINDS_HELD[link.kind]:
+            return concept_id in self._doubts(link.concepts, _stated_possibilities(link))
         if concept_id in self._doubts(link.concepts, link.possible):
             return True
-        if link.kind is not None and concept.kind not in _KINDS_HELD[link.kind]:
-            return False
         is_vaccine = link.kind is RecordKind.IMMUNIZATION or VACCINE in link.categories
         if is_vaccine and VACCINE not in self._lexicon.ancestors(concept_id):
             return False
@@ -66,6 +67,9 @@ class Kinship:
         if concept.is_class and self._is_unclassed_drug(link):
             return True
         words = link.words or content_words(normal_words(display))
+        short_forms = abbreviations(display, link.unread if link.concepts else words)
+        if short_forms and short_forms & self._lexicon.related(Relation.INITIALS, concept_id):
+            return True
         is_doubtful_finding = link.kind is RecordKind.CONDITION and link.possible and not link.words
         if link.concepts or is_doubtful_finding:
             return self._is_named_in(link, words, concept)
@@ -184,6 +188,13 @@ class Kinship:
         own = (stems(name) for name, _ in self._name_words(id))
         found = self._lexicon.related(Relation.FAMILY_STEMS, id).union(*own)
         return frozenset(word for word in found - stem_set("untelling") if len(word) > 2)
+
+
+def _stated_possibilities(link: Link) -> tuple[str, ...]:
+    """Without the guesses from a display's words, which are too weak to cross from one kind to another."""
+    if link.unread and not link.concepts:
+        return ()
+    return tuple(id for id in link.possible if id != SURGERY) if link.unread else link.possible
 
 
 @cache

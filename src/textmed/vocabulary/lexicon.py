@@ -23,6 +23,7 @@ class Relation(StrEnum):
     DENIED_ANCESTORS = "x"  # What its name suggests and it is not: portal hypertension, hypertension.
     NAME_WORDS = "n"  # One entry for each name, its words joined by "+".
     ICD_REACH = "c"  # Holds the concept itself, where some ICD-10-CM code is certainly an instance of it.
+    INITIALS = "s"  # Of a diagnosis's names, and of those of its everyday descendants.
     FAMILY_STEMS = "f"  # Stems that recur in the names of the descendants.
 
 

@@ -11,6 +11,7 @@ from textmed.vocabulary.compiler.hierarchy import Lineage
 from textmed.vocabulary.compiler.names import is_plain_name, name_rows
 from textmed.vocabulary.concepts import Kind
 from textmed.vocabulary.lexicon import Relation
+from textmed.vocabulary.spelling import initials
 from textmed.vocabulary.store import SCHEMA
 from textmed.vocabulary.words import content_words, normal_words, stems
 
@@ -85,6 +86,12 @@ def _relatives(draft: Draft, lineage: Lineage) -> Iterator[tuple[str, str, str]]
             for name, trust in entry.names.items()
             if (trust <= least_trusted or name == entry.name) and is_plain_name(name)
         } - {""}
+        if entry.kind in (Kind.CONDITION, Kind.SYMPTOM):
+            names = (name for name, trust in entry.names.items() if trust <= least_trusted)
+            short_forms = {form for name in (entry.name, *names) for form in initials(name)}
+            # Some rare disease has any given initials, so only everyday ones pass theirs upwards.
+            for holder in lineage.ancestors[id] if entry.is_in_tables else [id]:
+                related[Relation.INITIALS, holder] |= short_forms
         own_stems = stems(normal_words(entry.name))
         for ancestor in lineage.ancestors[id] - {id}:
             family_stems[ancestor].update(own_stems)

@@ -27,8 +27,25 @@ _RELATIVE = "mother|father|sister|brother|parent|sibling|maternal|paternal|famil
 _FAMILY = re.compile(
     rf"(?i)^(?:(?:{_RELATIVE}) (?:history|hx|with|had|has)(?: of| with)?|fhx?\b(?: of)?):?\s*"
 )
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,4}(?:y|ch|il|e|ust|t|ber))?\.? "
+_DATE = rf"(?:{_MONTH}|(?:\d\d?/){{1,2}})?(?:19|20)\d\d(?:-\d\d){{0,2}}"
+_WHEN = rf"(?:(?:in |on )?{_DATE}|(?:\d+|many|several) (?:years?|yrs?|months?) ago|remote|old|in the past)"
+# "Since 2015" goes on, and the other years are parts of names.
+_NOT_PAST = re.compile(
+    r"(?i)\bsince\b|(?:covid|coronavirus(?: disease)?|h1n1)\W+(?:19|20)\d\d\W?$"
+    r"|(?:year|month|week|day)s?[- ]old$"
+)
+_SINCE = re.compile(rf"(?i),? \(?since {_DATE}\)?$")
+_DATED = re.compile(rf"(?i) ?\((?:{_WHEN}|resolved)\)$|(?:,| -)? {_WHEN}$")
+_DENIAL = re.compile(
+    r"(?i)^(?:no|denies|negative for|never had|ruled out:?) "
+    r"(?:(?:known|prior|previous|past|personal|family) )*"
+    r"(?:(?:history|hx|evidence|signs?) of |h/o )?(?P<after>.+)"
+    r"|^(?P<before>.+?)[ ,(-]+ruled out\)?$"
+)
 _HISTORY = re.compile(
-    r"(?i)^(?:(?:personal |past |past \w+ )?(?:history|hx)(?: of|:)|h/o:?|s/p|status post|old|healed"
+    r"(?i)^(?:(?:personal |past |past \w+ |remote |distant |prior |previous )?(?:history|hx)(?: of|:)"
+    r"|h/o:?|s/p:?|status[- ]post|old|healed|remote(?! monitor| interrog| patient)"
     r"|prior|previous|(?:other |unspecified )?(?:sequelae?|late effects?) of)\s+"
     r"|,?\s*\b(?:sequelae?|(?<!not )in (?:full |complete )?remission|resolved)$"
 )
@@ -59,7 +76,17 @@ def without_tag(display: str) -> tuple[str, RecordKind | None]:
     return (display[: tag.start()], _KIND_OF_TAG.get(tag[1].lower())) if tag else (display, None)
 
 
+def denied_part(text: str) -> str | None:
+    """The "stroke" of "No history of stroke"."""
+    found = _DENIAL.match(text)
+    return (found["after"] or found["before"]) if found else None
+
+
 def without_frames(text: str, reading: Reading) -> str:
+    text = _SINCE.sub("", text)
+    if (dated := _DATED.search(text)) and not _NOT_PAST.search(text):
+        text = text[: dated.start()]
+        reading.roles.add(landmarks.HISTORY)
     for role, frame in ((landmarks.FAMILY, _FAMILY), (landmarks.HISTORY, _HISTORY)):
         text, count = frame.subn("", text)
         if count:

@@ -5,12 +5,20 @@ from dataclasses import replace
 from textmed.vocabulary import landmarks
 from textmed.vocabulary.concepts import Kind, Link, RecordKind
 from textmed.vocabulary.lexicon import Lexicon
-from textmed.vocabulary.linking.findings import read_finding, without_tag
+from textmed.vocabulary.linking.findings import (
+    CLINICAL,
+    INTERVENTIONS,
+    denied_part,
+    read_finding,
+    without_frames,
+    without_tag,
+)
 from textmed.vocabulary.linking.icd import Icd
-from textmed.vocabulary.linking.medicines import read_medicine, read_vaccine, route_of
-from textmed.vocabulary.linking.phrases import first_of_kind
+from textmed.vocabulary.linking.medicines import read_medicine, read_vaccine, route_of, without_stop
+from textmed.vocabulary.linking.phrases import first_of_kind, named_whole
 from textmed.vocabulary.linking.reading import Reading
 from textmed.vocabulary.linking.systems import KIND_OF_SYSTEM, local_code, normal_code, resolve_system
+from textmed.vocabulary.spelling import Speller
 from textmed.vocabulary.store import Store
 from textmed.vocabulary.words import content_words, name_key, normal_words
 
@@ -21,6 +29,7 @@ class Linker:
         self._store = lexicon.store
         self._site = Store(lexicon.store.layers[:-1])
         self._icd = Icd(lexicon)
+        self._speller = Speller(lexicon.store)
 
     def link(self, kind: RecordKind | None, system: str, code: str, display: str) -> Link:
         system, display = system.strip().lower(), " ".join(display.replace("\u200b", "").split())
@@ -50,8 +59,45 @@ class Linker:
         return []
 
     def _read(self, kind: RecordKind | None, system: str, code: str, text: str) -> Reading:
-        if system in ("icd10cm", "icd9cm") and code:
-            return self._icd.read(system, code, text)
+        is_icd = system in ("icd10cm", "icd9cm") and bool(code)
+        reading = self._icd.read(system, code, text) if is_icd else self._read_other(kind, system, code, text)
+        if kind not in (None, RecordKind.CONDITION, RecordKind.FAMILY, RecordKind.PROCEDURE):
+            return reading
+        if (denied := denied_part(text)) and not self._lexicon.lookup(text):  # "No reflow phenomenon".
+            return self._deny(denied, reading)
+        is_coded = is_icd and bool(reading.named or reading.categories)
+        if kind is not RecordKind.PROCEDURE and not is_coded and landmarks.ALLERGY not in reading.roles:
+            self._add_respellings(text, reading)
+        return reading
+
+    def _deny(self, denied: str, reading: Reading) -> Reading:
+        """A display's "no" outranks its code, unless it denies something else: E11.9, "No retinopathy"."""
+        if landmarks.ALLERGY in reading.roles:
+            return reading
+        concept = named_whole(self._lexicon, without_frames(denied, Reading()), CLINICAL | INTERVENTIONS)
+        coded = reading.named + reading.categories
+        if concept:
+            instances = self._lexicon.descendants(concept.id)
+            # The code may say more than is denied: E11.22 is diabetes even with no kidney disease.
+            says_no_more = (instances | self._lexicon.ancestors(concept.id)).issuperset(reading.named)
+            if not coded or (says_no_more and not instances.isdisjoint(coded)):
+                return Reading(roles={landmarks.IRRELEVANT})
+        reading.suspected |= bool(coded)
+        return reading
+
+    def _add_respellings(self, text: str, reading: Reading) -> None:
+        """What a misspelt diagnosis nearly says is possible, and never certain."""
+        if not reading.unread or landmarks.IRRELEVANT in reading.roles:
+            return
+        for respelt in self._speller.respellings(text, reading.unread):
+            guess = Reading()
+            read_finding(self._lexicon, respelt, RecordKind.CONDITION, guess)
+            guessed = self._lexicon.concepts(guess.named + guess.possible)
+            reading.possible += [concept.id for concept in guessed if concept.kind in CLINICAL]
+            reading.unread |= guess.words - reading.words
+            reading.words |= guess.words
+
+    def _read_other(self, kind: RecordKind | None, system: str, code: str, text: str) -> Reading:
         reading = Reading()
         reading.take(self._store.concepts_of_code(system, code, stated=True), reading.named)
         reading.take(self._store.concepts_of_ranges(system, code), reading.categories)
@@ -59,7 +105,7 @@ class Linker:
         if kind is RecordKind.IMMUNIZATION:
             read_vaccine(self._lexicon, text, reading)
         elif kind is RecordKind.DRUG:
-            read_medicine(self._lexicon, text, reading)
+            read_medicine(self._lexicon, without_stop(text, reading), reading)
         elif landmarks.IRRELEVANT not in reading.roles:
             read_finding(self._lexicon, text, kind, reading)
         if system == "icd10pcs" and not text:  # The ranges are exact, so the name serves only as a hint.

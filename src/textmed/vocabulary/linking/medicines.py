@@ -17,6 +17,12 @@ from textmed.vocabulary.words import content_words, name_key, normal_words, word
 # RxNorm parts the ingredients of a combination with a spaced slash.
 _NEXT_INGREDIENT = re.compile(r" / | \+ ")
 _STRENGTH_AFTER_NAME = re.compile(r"(?<=[A-Za-z]{5})(?=\d+ ?(?i:mg|mcg|g)\b)")
+_STOPPED = re.compile(
+    r"(?i)(?<!hand.)(?<!until )(?<!be )(?<!not )(?<!if )(?<!unless )"
+    r"\b(?:stopped|discontinued|ceased|held|withheld|on hold|d/c'?e?d|dc'd|(?:no longer|not) taking)\b"
+    r"|^(?:history of|hx of|h/o|prior|previous(?:ly on)?|former(?:ly on)?) "
+    r"|\((?:d/c|past|completed|inactive)\)"
+)
 _LONGEST_VACCINE_TARGET = 4
 _SHORTEST_TO_CORRECT = 9
 
@@ -29,6 +35,14 @@ def _dose_forms() -> list[tuple[str, re.Pattern[str]]]:
 
 def route_of(display: str) -> str | None:
     return next((route for route, forms in _dose_forms() if forms.search(display)), None)
+
+
+def without_stop(display: str, reading: Reading) -> str:
+    """A list of medicines often says only in words that one has been stopped."""
+    text, count = _STOPPED.subn(" ", display)
+    if count:
+        reading.roles.add(landmarks.HISTORY)
+    return text
 
 
 def read_medicine(
