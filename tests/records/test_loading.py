@@ -196,3 +196,11 @@ def test_open_records_takes_raw_records_or_a_database(load_files, tmp_path, monk
         assert database.terms(SmallVocabulary()) == from_archive
     with pytest.raises(InputError, match="is a database"), open_records([loaded, archive], SmallVocabulary()):
         pass
+
+
+@pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs a folder in which not even root may write")
+def test_an_unwritable_place_is_not_blamed_on_another_load(tmp_path):
+    events = tmp_path / "events.csv"
+    events.write_text(EVENTS)
+    with pytest.raises(InputError, match="cannot be written"):
+        load([events], Path("/proc/patients.db"), SmallVocabulary())

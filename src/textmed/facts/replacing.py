@@ -1,6 +1,7 @@
 """Replace a database file in one step, so that a load that dies leaves the earlier one whole."""
 
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ def replacement_for(database: Path) -> Iterator[Path]:
     folder = target.with_name(f".{target.name}.loading")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        # The lock reports a folder that takes no files as a lock that is held.
+        tempfile.TemporaryFile(dir=target.parent).close()
         # The system drops this lock when its holder dies, so a folder found under it is a dead load's.
         with FileLock(target.with_name(f".{target.name}.lock"), timeout=0, mode=0o600):
             shutil.rmtree(folder, ignore_errors=True)
