@@ -313,3 +313,66 @@ def test_the_latest_copy_in_one_load_wins(load_files):
 def test_damaged_files_are_named(load_files, name, content, message):
     with pytest.raises(InputError, match=message):
         load_files({"0.ndjson": ndjson(patient("fine")), name: content})
+
+
+def test_each_icd_coding_of_a_condition_is_a_fact(load_files):
+    icd = "http://hl7.org/fhir/sid/icd-10-cm"
+    codings = [{"system": SNOMED, "code": "1", "display": "Kidney disorder"}]
+    codings += [{"system": icd, "code": code} for code in ("E11.22", "N18.3")]
+    both = resource("Condition", "a", code={"coding": codings})
+    only_icd = resource("Condition", "b", id=None, code={"coding": codings[1:]})
+    for _ in range(2):
+        chart = load_files({"a.json": bundle(patient(), both, only_icd)})
+        assert chart.facts("code") == ["1", "E11.22", "E11.22", "N18.3", "N18.3"]
+    chart = load_files({"a.json": bundle(both | {"verificationStatus": status("refuted")})})
+    assert chart.facts("code") == ["E11.22", "N18.3"]
+
+
+def test_words_that_change_what_a_code_means(load_files):
+    texts = ["Family history of stroke", "History of stroke", "Suspected stroke", "CVA"]
+    stroke = coded(SNOMED, "230690007", "Stroke")
+    chart = load_files({"a.json": bundle(
+        patient(),
+        *(resource("Condition", text, code=stroke | {"text": text}) for text in texts),
+        resource("Condition", "modified", modifierExtension=[{"url": "negation", "valueBoolean": True}]),
+        resource("MedicationRequest", "held", status="on-hold"),
+        resource("Condition", "vague", onsetString="10 years ago", recordedDate="2025-01-01"),
+    )})  # fmt: skip
+    assert chart.facts("display", "code <> ''") == sorted([*texts[:3], "Stroke"])
+    assert chart.facts("display", "provisional") == ["held", "modified"]
+    assert chart.facts("earliest_start, ongoing", "display = 'vague'") == [(None, True)]
+
+
+def test_an_order_with_no_repeats_ends_with_its_supply(load_files):
+    def order(name, repeats):
+        supply = {"expectedSupplyDuration": {"value": 30, "code": "d"}, "numberOfRepeatsAllowed": repeats}
+        return resource(
+            "MedicationRequest", name, status="active", authoredOn="2024-01-01", dispenseRequest=supply
+        )
+
+    chart = load_files({"a.json": bundle(patient(), order("once", 0), order("repeated", 3))})
+    assert chart.facts("display, stop, ongoing") == [("once", "2024-01-31", None), ("repeated", None, True)]
+
+
+def test_route_specimen_and_focus(load_files):
+    def result(name, code, **fields):
+        return resource("Observation", name, code=coded(LOINC, code, name), valueString="1", **fields)
+
+    route = coded(SNOMED, "54485002", "Ophthalmic route")
+    chart = load_files({"a.json": bundle(
+        patient(),
+        resource("MedicationRequest", "Dexamethasone", dosageInstruction=[{"route": route}]),
+        resource("MedicationAdministration", "Heparin", dosage={"text": "once"}),
+        result("Creatinine", "2160-0", specimen={"display": "Urine of Ada Quillfeather"}),
+        result("Albumin in Urine", "1754-1", specimen={"display": "Urine"}),
+        result("Potassium", "2823-3", specimen={"display": "Serum"}),
+        result("Heart rate", "8867-4", focus=[{"display": "fetus"}]),
+    )})  # fmt: skip
+    assert chart.facts("display, code") == [
+        ("Albumin in Urine", "1754-1"),
+        ("Creatinine (urine)", ""),
+        ("Dexamethasone (ophthalmic)", ""),
+        ("Heparin", ""),
+        ("Potassium", "2823-3"),
+    ]
+    assert chart.report.skipped == {"not about the patient": 1}

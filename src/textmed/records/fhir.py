@@ -18,7 +18,7 @@ _LARGEST_DOCUMENT_BYTES = 2**30
 _MEMORY_PER_DOCUMENT_BYTE = 24
 
 
-def _coding_from(*systems: str, with_display: bool = False) -> str:
+def _codings_from(concept: str, *systems: str, with_display: bool = False) -> str:
     names = [
         system.replace("icd10", "icd-?10").replace("icd9", "icd-?9").removesuffix("cm") for system in systems
     ]
@@ -26,14 +26,21 @@ def _coding_from(*systems: str, with_display: bool = False) -> str:
     test = f"regexp_matches(c.system, '(?i){pattern}')" + (
         " AND c.display IS NOT NULL" if with_display else ""
     )
-    return f"list_filter(part.concept.coding, lambda c: c.code IS NOT NULL AND {test})[1]"
+    return f"list_filter({concept}.coding, lambda c: c.code IS NOT NULL AND {test})"
 
 
-# A SNOMED code links best by its name, and an ICD code links without one.
-_PREFERRED_CODING = f"""CASE WHEN len(part.concept.coding) > 1 THEN coalesce(
-    {_coding_from("loinc", "rxnorm", "cvx")}, {_coding_from("snomed", with_display=True)},
-    {_coding_from("icd10cm", "icd9cm", "icd10pcs", "icd9proc")}, {_coding_from("snomed", "cpt", "ndc")},
-    part.concept.coding[1]) ELSE part.concept.coding[1] END"""
+def _preferred_coding(concept: str) -> str:
+    # A SNOMED code links best by its name, and an ICD code links without one.
+    choices = (
+        _codings_from(concept, "loinc", "rxnorm", "cvx"),
+        _codings_from(concept, "snomed", with_display=True),
+        _codings_from(concept, "icd10cm", "icd9cm", "icd10pcs", "icd9proc"),
+        _codings_from(concept, "snomed", "cpt", "ndc"),
+        f"{concept}.coding",
+    )
+    best = ", ".join(f"{codings}[1]" for codings in choices)
+    return f"CASE WHEN len({concept}.coding) > 1 THEN coalesce({best}) ELSE {concept}.coding[1] END"
+
 
 _MACROS = r"""
 -- The entries of a bundle, the items of an array, or else the resource itself.
@@ -73,34 +80,47 @@ WITH documents AS (
         coalesce(epoch_ms(try_cast(r.meta.lastUpdated AS TIMESTAMPTZ)), r.meta.versionId, 0) AS updated,
         coalesce(about.reference, 'Patient?identifier=' || concat(about.identifier.system, '|')
             || about.identifier.value) AS subject,
-        {select_list(columns_by_resource_type())}, r
+        {select_list(columns_by_resource_type())}, len(r.modifierExtension) > 0 AS is_modified, r
     FROM statuses
 ), whole AS (
     SELECT * EXCLUDE (r, concept), {finding("r", "concept")} AS own,
         CASE type WHEN 'Observation' THEN list_transform(r.component, lambda c: {finding("c", "c.code")}) END
             AS components,
         CASE type WHEN 'FamilyMemberHistory' THEN r.condition END AS conditions,
-        coalesce(r.relationship.coding[1].code, r.relationship.text) AS relative
+        coalesce(r.relationship.coding[1].code, r.relationship.text) AS relative,
+        CASE WHEN type = 'Condition' AND len(concept.coding) > 1 THEN {_preferred_coding("concept")} END
+            AS chosen
     FROM mapped
 ), listed AS (
-    SELECT * EXCLUDE (own, components, conditions, relative), CASE
+    SELECT * EXCLUDE (own, components, conditions, relative, chosen), CASE
         WHEN len(components) > 0 THEN if(own.reading IS NULL, components, list_prepend(own, components))
         WHEN len(conditions) > 0 THEN list_transform(conditions, lambda c: {{concept: c.code,
             reading: relative, comparator: NULL, unit: NULL, unit_text: NULL, normal: NULL}})
+        -- An ICD code often says more than the SNOMED code beside it, so each is a fact of the record too.
+        WHEN chosen IS NOT NULL THEN list_prepend(own, list_transform(
+            list_filter({_codings_from("own.concept", "icd10cm", "icd9cm")},
+                lambda c: c.code IS DISTINCT FROM chosen.code),
+            lambda c: {{concept: {{coding: [c],
+                    text: if(is_framed(chosen.display), chosen.display, own.concept.text)}},
+                reading: NULL, comparator: NULL, unit: NULL, unit_text: NULL, normal: NULL}}))
         ELSE [own] END AS parts
     FROM whole
 ), parted AS (
     SELECT * EXCLUDE (parts), unnest(parts) AS part, generate_subscripts(parts, 1) AS part_number FROM listed
 ), coded AS (
-    SELECT *, contains(coding.system, 'NullFlavor') OR contains(coding.system, 'data-absent') AS is_absent
-    FROM (SELECT *, {_PREFERRED_CODING} AS coding FROM parted)
+    SELECT *, contains(coding.system, 'NullFlavor') OR contains(coding.system, 'data-absent') AS is_absent,
+        if(is_absent OR (type IN ('Condition', 'Procedure') AND is_framed(part.concept.text)),
+            part.concept.text,
+            coalesce(coding.display, part.concept.text, part.concept.coding[1].display)) AS name,
+        -- The code may be that of the blood test, unless the name says otherwise.
+        specimen IS NOT NULL AND other_than_blood(name) IS NULL AS hides_specimen
+    FROM (SELECT *, {_preferred_coding("part.concept")} AS coding FROM parted)
 )
 SELECT file::INTEGER AS file, type, id, updated, part_number::INTEGER AS part_number,
     subject, medication, person, if(id IS NULL OR type IN ('Patient', 'Medication'), url, NULL) AS url,
-    skipped, kind, ongoing, provisional, onset_from_day, onset_to_day,
-    coding.system, if(is_absent, NULL, coding.code) AS code,
-    if(is_absent, part.concept.text,
-        coalesce(coding.display, part.concept.text, part.concept.coding[1].display)) AS display,
+    skipped, kind, ongoing, provisional OR is_modified AS provisional, onset_from_day, onset_to_day, route,
+    coding.system, if(is_absent OR hides_specimen, NULL, coding.code) AS code,
+    if(hides_specimen, coalesce(name, coding.code) || ' (' || specimen || ')', name) AS display,
     finite(part.reading) AS value, unless_finite(part.reading) AS result, part.unit,
     if(part.comparator IN ('<', '<=', '>', '>='), part.comparator, NULL) AS comparator,
     coalesce(limit_in_unit(part.normal.low, part), lower_limit(part.normal.text)) AS range_low,
@@ -179,7 +199,9 @@ WITH resolved AS (
     WHERE kind IS NOT NULL
 )
 SELECT patient_id, if(patient_id IS NULL, '{NO_PATIENT}', skipped) AS skipped,
-    kind, system, code, display, unit, result, value, comparator, range_low, range_high,
+    kind, system, code, unit, result, value, comparator, range_low, range_high,
+    -- The vocabulary tells eye drops from tablets by the name alone.
+    if(NOT contains(lower(display), route), display || ' (' || route || ')', display) AS display,
     -- With no id, a record is known by what it says. Its end and status are what may yet change.
     record_key(if(id IS NOT NULL, type || '/' || id, concat_ws('|', type, code, display, earliest_start,
         coalesce(began_by, noted), value, result, medication))) AS record,

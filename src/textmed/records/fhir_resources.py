@@ -10,7 +10,7 @@ _SUBJECT = {"reference": _TEXT, "identifier": _IDENTIFIER}
 _PERIOD = {"start": _TEXT, "end": _TEXT}
 _QUANTITY = {"value": "DOUBLE", "unit": _TEXT, "system": _TEXT, "code": _TEXT}
 _RANGE = {"low": _QUANTITY, "high": _QUANTITY}
-_DOSAGE = [{"timing": {"repeat": {"boundsPeriod": _PERIOD, "boundsDuration": _QUANTITY}}}]
+_DOSAGE = [{"route": _CONCEPT, "timing": {"repeat": {"boundsPeriod": _PERIOD, "boundsDuration": _QUANTITY}}}]
 _MEDICATION = {"id": _TEXT, "code": _CONCEPT, "ingredient": [{"itemCodeableConcept": _CONCEPT}]}
 _FINDING = {
     "code": _CONCEPT,
@@ -56,7 +56,14 @@ SHAPE = {
     "onsetRange": _RANGE,
     "medicationReference": {"reference": _TEXT, "display": _TEXT},
     "reportedReference": {"type": _TEXT},
-    "dispenseRequest": {"validityPeriod": _PERIOD},
+    "dispenseRequest": {
+        "validityPeriod": _PERIOD,
+        "expectedSupplyDuration": _QUANTITY,
+        "numberOfRepeatsAllowed": "INTEGER",
+    },
+    "modifierExtension": [{"url": _TEXT}],
+    "focus": [{"reference": _TEXT}],
+    "specimen": {"display": _TEXT},
     "extension": [
         {
             "url": _TEXT,
@@ -95,6 +102,23 @@ CREATE MACRO dosage_end(dosages, began) AS coalesce(
     latest_if_all_known(list_transform(dosages, lambda dosage: dosage.timing.repeat.boundsPeriod.end)),
     CASE WHEN len(dosages) = 1
         THEN (final_day(began) + days_in(dosages[1].timing.repeat.boundsDuration))::VARCHAR END);
+CREATE MACRO route_name(route) AS coalesce(route.coding[1].display, route.text, CASE route.coding[1].code
+    WHEN '54485002' THEN 'ophthalmic' WHEN '10547007' THEN 'otic' WHEN '46713006' THEN 'nasal'
+    WHEN '6064005' THEN 'topical' WHEN '447694001' THEN 'inhaled' WHEN '26643006' THEN 'oral' END);
+CREATE MACRO if_all_alike(items) AS CASE WHEN list_unique(items) = 1 THEN list_any_value(items) END;
+CREATE MACRO route_of(dosages) AS if_all_alike(list_transform(dosages,
+    lambda dosage: regexp_replace(lower(route_name(dosage.route)), ' (route|use)\b.*', '')));
+
+-- Only the word for the fluid is kept, since a specimen's label may name the patient.
+CREATE MACRO other_than_blood(text) AS nullif(regexp_extract(lower(text),
+    '\b(urine|csf|cerebrospinal fluid|stool|f[ae]+ces|saliva|sputum|sweat|semen|ascites|dialysate|drain'
+    || '|bone marrow|cord blood|((pleural|peritoneal|ascitic|synovial|pericardial|amniotic) )?fluid)\b'), '');
+-- Words that change what a code means, as in "Family history of stroke" beside the code for a stroke.
+CREATE MACRO is_framed(text) AS regexp_matches(text,
+    '(?i)^\s*(((family|personal|past|past \w+|maternal|paternal) )?(history|hx)\b|(fhx?|h/o|s/p|status post'
+    || '|old|prior|previous|suspected|suspicion of|possible|probable|rule out|r/o|concern for)\b)');
+CREATE MACRO is_denied(text) AS
+    regexp_matches(text, '(?i)^\s*(no (history|hx|evidence)|denies|negative for)\b|\bruled out\b');
 
 CREATE MACRO us_core(extensions, name) AS
     list_filter(extensions, lambda extension: ends_with(extension.url, '/us-core-' || name))[1];
@@ -119,8 +143,11 @@ _STATE = {
     "ongoing": """CASE WHEN clinical IN ('active', 'recurrence', 'relapse') THEN true
         WHEN clinical IN ('inactive', 'remission', 'resolved') OR r.abatementAge IS NOT NULL
             OR coalesce(r.abatementDateTime, r.abatementString, r.abatementPeriod.end) IS NOT NULL
-        THEN false END""",
-    "provisional": "verification IN ('provisional', 'differential', 'unconfirmed')",
+        THEN false
+        -- Or what began "10 years ago" would count as an event that was billed on the day of recording.
+        WHEN r.onsetString IS NOT NULL AND if_dated(r.onsetString) IS NULL THEN true END""",
+    "provisional": """verification IN ('provisional', 'differential', 'unconfirmed')
+        OR is_denied(r.code.text)""",
     "onset_from_day": "days_in(coalesce(r.onsetAge, r.onsetRange.low))",
     "onset_to_day": "days_in(coalesce(r.onsetAge, r.onsetRange.high), more := 1)",
 }
@@ -133,11 +160,17 @@ _DRUG = {
             lambda item: medication_concept(item))[1],
         named(r.medicationReference.display))""",
     "medication": "r.medicationReference.reference",
+    "route": "route_of(coalesce(r.dosageInstruction, r.dosage))",
+    "provisional": "r.status IN ('on-hold', 'unknown')",  # Neither surely taken nor surely ended.
 }
 _EFFECTIVE = "coalesce(r.effectiveDateTime, r.effectiveInstant, r.effectivePeriod.start)"
 _TAKING = """CASE WHEN r.status IN ('active', 'in-progress') THEN true
     WHEN r.status IN ('completed', 'stopped', 'ended') THEN false END"""
 _ORDERED = "coalesce(dosage_start(r.dosageInstruction), r.dispenseRequest.validityPeriod.start, r.authoredOn)"
+# Orders often stay "active" long after their only supply has run out.
+_SUPPLY_END = f"""CASE WHEN r.status = 'active' AND coalesce(r.dispenseRequest.numberOfRepeatsAllowed, 0) = 0
+    THEN (final_day({_ORDERED}) + days_in(r.dispenseRequest.expectedSupplyDuration))::VARCHAR END"""
+_DOSAGE_END = f"dosage_end(r.dosageInstruction, {_ORDERED})"
 _HANDED_OVER = "coalesce(r.whenHandedOver, r.whenPrepared)"
 _PERFORMED = "coalesce(r.performedDateTime, r.performedPeriod.start, if_dated(r.performedString))"
 _IS_INPATIENT = "upper(r.class.code) IN ('IMP', 'ACUTE', 'NONAC', 'INPATIENT')"
@@ -162,7 +195,13 @@ RESOURCES: dict[str, dict[str, str]] = {
     "Observation": {
         "kind": "'measurement'",
         "concept": "r.code",
-        "skipped": _skip_status("cancelled"),
+        "skipped": _skip_status(
+            "cancelled",
+            also="""WHEN len(list_filter(r.focus,
+                lambda focus: (focus.reference = about.reference) IS NOT TRUE)) > 0
+            THEN 'not about the patient'""",
+        ),
+        "specimen": "other_than_blood(r.specimen.display)",
         "began": f"coalesce({_EFFECTIVE}, r.effectivePeriod.end)",
         "noted": "r.issued",
     },
@@ -177,9 +216,8 @@ RESOURCES: dict[str, dict[str, str]] = {
                 AND NOT coalesce(r.reportedBoolean, r.reportedReference IS NOT NULL) THEN 'planned'""",
         ),
         "began": _ORDERED,
-        "ended": f"""coalesce(dosage_end(r.dosageInstruction, {_ORDERED}),
-            r.dispenseRequest.validityPeriod.end)""",
-        "ongoing": _TAKING,
+        "ended": f"coalesce({_DOSAGE_END}, {_SUPPLY_END}, r.dispenseRequest.validityPeriod.end)",
+        "ongoing": f"if({_SUPPLY_END} IS NULL OR {_DOSAGE_END} IS NOT NULL, {_TAKING}, NULL)",
     },
     "MedicationStatement": {
         **_DRUG,
