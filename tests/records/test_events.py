@@ -152,7 +152,7 @@ def test_an_ambiguous_date_needs_the_option(load_files):
 
 
 def test_another_column_may_settle_the_order(load_files):
-    chart = load_files({"a.csv": "patient,date,name,dob,end\n1,01/02/2024,Gout,25/12/1950,31/12/9999\n"})
+    chart = load_files({"a.csv": "patient,date,event,dob,end\n1,01/02/2024,Gout,25/12/1950,31/12/9999\n"})
     assert chart.facts("start, born_latest, stop, ongoing") == [("2024-02-01", "1950-12-25", None, None)]
 
 

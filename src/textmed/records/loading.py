@@ -16,6 +16,7 @@ from textmed.facts.writing import attach_earlier, write_database
 from textmed.files import DataFile, data_files
 from textmed.records.events import EventsReader
 from textmed.records.fhir import FhirReader
+from textmed.records.identities import ids_that_lost_zeros
 from textmed.records.omop import OmopReader
 from textmed.records.report import UNCLASSED, LoadReport, UnlinkedTerm
 from textmed.records.settling import settle
@@ -47,10 +48,14 @@ def load(
             attach_earlier(connection, database)
             tell("Finding files")
             with data_files(sources) as files:
-                _read([file for file in files if file.path.resolve() != database.resolve()], staging)
+                _read(
+                    [file for file in files if file.path.resolve() != database.resolve()], staging, vocabulary
+                )
             tell("Checking records")
             if not settle(staging, vocabulary):
                 raise InputError(_why_no_patients(staging), ", ".join(map(str, sources)))
+            if cause := ids_that_lost_zeros(staging):
+                raise InputError(cause, ", ".join(map(str, sources)))
             tell("Writing the database")
             write_database(connection, replacement, vocabulary)
             return _report(replacement, staging, vocabulary)
@@ -81,9 +86,9 @@ def open_records(
             yield database, report
 
 
-def _read(files: Sequence[DataFile], staging: Staging) -> None:
+def _read(files: Sequence[DataFile], staging: Staging, vocabulary: Linker) -> None:
     # From the strictest format to the loosest, since the first to claim a file gets it.
-    readers: list[Reader] = [FhirReader(), OmopReader(), SyntheaReader(), EventsReader()]
+    readers: list[Reader] = [FhirReader(), OmopReader(), SyntheaReader(), EventsReader(vocabulary)]
     for position, file in enumerate(files):
         source = Source(file, position)
         try:

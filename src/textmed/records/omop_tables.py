@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from textmed.records.staging import EMERGENCY_VISIT, HOSPITALIZATION, VISIT
+from textmed.records.readings import DENIALS
+from textmed.records.staging import EMERGENCY_VISIT, HOSPITALIZATION, VISIT, sql_list
 
 MACROS = r"""
 CREATE MACRO concept_id(text) AS nullif(try_cast(text AS BIGINT), 0);
@@ -216,7 +217,11 @@ EVENT_TABLES = {
             "ongoing": f"if({_ROLE} = 'history', false, NULL)",
             "provisional": _IS_BARE_SUBSTANCE,
             "value": "finite(value_as_number)",
-            "result": f"if(finite(value_as_number) IS NULL, {_STATED}, NULL)",
+            # A family history's value is the condition, and must not pass for the relationship.
+            "result": f"""if(finite(value_as_number) IS NULL
+                AND (({_OBSERVATION_KIND}) IS DISTINCT FROM 'family'
+                    OR lower({_STATED}) IN {sql_list(sorted(DENIALS))}),
+                {_STATED}, NULL)""",
             "unit": _UNIT,
         },
         (*_RESULT_COLUMNS, "value_as_string"),

@@ -20,7 +20,7 @@ _MISSING_RESULT = re.compile(
 _INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\x00-\x08\x0e-\x1f\u200b-\u200d\ufeff]")
 # Not NFKC, which would turn 10⁹/L into 109/L.
 _FULL_WIDTH_TO_ASCII = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
-_DENIALS = frozenset({"no", "n", "false", "absent", "denied", "denies", "negative", "neg", "never", "none"})
+DENIALS = frozenset({"no", "n", "false", "absent", "denied", "denies", "negative", "neg", "never", "none"})
 
 # Some sources file who the patient is, and where they live, as observations.
 _IDENTIFYING_LOINC_CODES = frozenset(
@@ -108,7 +108,7 @@ def _reason_to_skip(reading: Reading, is_zero: bool | None, vocabulary: Linker) 
             return "result is free text"
         if is_zero is None and _lacks_result(reading, vocabulary):
             return "no result"
-    if reading.result.lower() in _DENIALS or (is_zero and not reading.unit):
+    if reading.result.lower() in DENIALS or (is_zero and not reading.unit):
         # "Diabetes: no" is no diabetes, whereas "HIV antibody: negative" is a result.
         meant = vocabulary.link(kind, reading.system, reading.code, reading.display).kind or kind
         if meant not in (None, RecordKind.MEASUREMENT):
