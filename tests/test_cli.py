@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -95,6 +97,23 @@ def test_a_corrected_parse_changes_the_list(tmp_path):
     (tmp_path / "heart.logic").write_text(written.replace("<= 40 %", "<= 35 %"), encoding="utf-8")
     for trial in ([tmp_path / "heart.logic"], [HEART, "--corrections", tmp_path / "heart.logic"]):
         assert [row["patient"] for row in lines("screen", *trial, *ON_SAMPLE)] == ["S01", "S04", "S03", "S06"]
+
+
+def test_a_terminated_run_leaves_no_records_behind(tmp_path):
+    rows = "".join(f"P{number},2026-01-02,gout\n" for number in range(400_000))
+    (tmp_path / "events.csv").write_text(f"patient,date,diagnosis\n{rows}")
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    command = [sys.executable, "-m", "textmed", "screen", HEART, "--records", tmp_path / "events.csv"]
+    process = subprocess.Popen(
+        command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE, text=True
+    )
+    while not list(scratch.glob("textmed-*/*")) and process.poll() is None:
+        time.sleep(0.02)
+    process.terminate()
+    assert "Traceback" not in process.communicate()[1]
+    assert process.returncode != 0
+    assert not list(scratch.iterdir())
 
 
 def test_text_stays_text_in_a_spreadsheet_and_a_terminal(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from textmed.logic.protocol_file import read_protocols
+import textmed
 from textmed.logic.reading import read_logic
 from textmed.logic.tree import Unread
 
@@ -30,9 +30,9 @@ def test_logic_examples(line, vocabulary):
     assert not isinstance(read_logic(line, vocabulary), Unread)
 
 
-def test_logic_file_example(tmp_path, vocabulary):
+def test_logic_file_example(tmp_path):
     (tmp_path / "example.logic").write_text(blocks("logic.md", "text")[0])
-    assert read_protocols(tmp_path / "example.logic", vocabulary)[0].criteria[0].coverage == "full"
+    assert next(textmed.parse(tmp_path / "example.logic")).criteria[0].coverage == "full"
 
 
 @pytest.mark.parametrize(

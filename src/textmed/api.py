@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from textmed.logic.corrections import apply_corrections
+from textmed.files import data_files
 from textmed.logic.protocol import Protocol
 from textmed.vocabulary import Vocabulary
 
@@ -31,28 +31,30 @@ _log = logging.getLogger(__name__)
 def parse(trials: Sources, *, corrections: Sources = (), vocabulary: Sources = ()) -> Iterator[Protocol]:
     """Read trials (files, folders, NCT ids, or corrected .logic files) into logic."""
     from textmed.criteria.parser import CriteriaParser
-    from textmed.logic.protocol_file import SUFFIX, read_protocols
-    from textmed.trials import read_trials
+    from textmed.logic.corrections import apply_corrections, read_corrected
+    from textmed.trials import is_corrected_parse, read_trials
 
-    concepts = _vocabulary(vocabulary)
-    sources = [str(source) for source in _listed(trials)]
-    logic_files = [Path(source) for source in sources if source.lower().endswith(SUFFIX)]
-    folders = [Path(source) for source in sources if Path(source).is_dir()]
-    # A .logic file in a folder of trials corrects them.
-    beside = [path for folder in folders for path in sorted(folder.rglob(f"*{SUFFIX}"))]
-    corrected = {
-        protocol.trial: protocol
-        for path in (*beside, *_paths(corrections))
-        for protocol in read_protocols(path, concepts)
-    }
-    for path in logic_files:
-        yield from read_protocols(path, concepts)
-    others = [source for source in sources if not source.lower().endswith(SUFFIX)]
+    concepts, sources = _vocabulary(vocabulary), list(map(str, _listed(trials)))
+    with data_files(path for path in map(Path, sources) if path.exists()) as files:
+        among_trials = read_corrected(filter(is_corrected_parse, files), concepts)
+    with data_files(_paths(corrections)) as files:
+        given = read_corrected(files, concepts)
+    # A pasted protocol is known only by its file's name, which an amendment is likely to change.
+    for_any_text = next(iter(given.values())) if len(given) == 1 else None
+    unused = dict(given)
     parser = CriteriaParser(concepts)
-    for trial in read_trials(others) if others else ():
+    for trial in read_trials(sources):
         protocol = parser.parse(trial)
-        yield apply_corrections(protocol, corrected.pop(trial.id)) if trial.id in corrected else protocol
-    for trial_id in corrected:
+        named = given.get(trial.id) or (None if trial.id.startswith("NCT") else for_any_text)
+        for corrected in filter(None, (among_trials.pop(trial.id, None), named)):
+            protocol = apply_corrections(protocol, corrected)
+        unused.pop(named.trial if named else "", None)
+        yield protocol
+    for protocol in among_trials.values():
+        yield (
+            apply_corrections(protocol, unused.pop(protocol.trial)) if protocol.trial in unused else protocol
+        )
+    for trial_id in unused:
         _log.warning("the corrections for %s were not used: it is not among the trials", trial_id)
 
 
@@ -88,7 +90,8 @@ def open_records(
     from textmed.screening.settings import Settings
 
     concepts = _vocabulary(vocabulary)
-    settings = Settings(as_of or date.today(), measurement_days, recheck_days)
+    day = as_of.date() if isinstance(as_of, datetime) else as_of
+    settings = Settings(day or date.today(), measurement_days, recheck_days)
     with open_database(_paths(records), concepts, day_first=day_first, progress=progress) as (
         database,
         report,

@@ -1,12 +1,14 @@
 """Logic as text, and the .logic file."""
 
+import shutil
+
 import pytest
 from hypothesis import given
 
 import textmed
 from tests.logic.trees import STROKE, trees
 from textmed import InputError, print_logic, sample
-from textmed.logic.protocol_file import print_protocols, read_protocols
+from textmed.logic.protocol_file import print_protocols
 from textmed.logic.reading import read_logic
 from textmed.logic.tree import Has, Period, Tense
 
@@ -43,20 +45,20 @@ def test_a_mistake_is_named(text, cause, vocabulary):
         read_logic(text, vocabulary)
 
 
-def test_protocols_read_back_from_their_file(tmp_path, vocabulary):
+def test_protocols_read_back_from_their_file(tmp_path):
     protocols = list(textmed.parse(sample.TRIALS))
     path = tmp_path / "trials.logic"
     path.write_text("\r\n".join(print_protocols(protocols)), encoding="utf-8-sig", newline="")
-    assert read_protocols(path, vocabulary) == protocols
+    assert list(textmed.parse(path)) == protocols
 
 
-def test_format_1_stays_readable(tmp_path, vocabulary):
+def test_format_1_stays_readable(tmp_path):
     path = tmp_path / "old.logic"
     path.write_text(
         "format: 1\ntrial: T\n\nexclusion: Any of:\n  | a recent stroke\ncohort: patients\n"
         'logic: has "stroke" [MESH:D020521]\n  within 1 year\n'
     )
-    ((criterion,),) = [protocol.criteria for protocol in read_protocols(path, vocabulary)]
+    ((criterion,),) = [protocol.criteria for protocol in list(textmed.parse(path))]
     assert (criterion.text, criterion.cohort) == ("Any of:\na recent stroke", "patients")
     assert criterion.logic == Has(STROKE, Tense.WITHIN, Period(1, "year"))
 
@@ -72,10 +74,10 @@ def test_format_1_stays_readable(tmp_path, vocabulary):
         ("", "holds no trial"),
     ],
 )
-def test_a_faulty_file_names_its_line(content, message, tmp_path, vocabulary):
+def test_a_faulty_file_names_its_line(content, message, tmp_path):
     (tmp_path / "bad.logic").write_text(content)
     with pytest.raises(InputError, match=message):
-        read_protocols(tmp_path / "bad.logic", vocabulary)
+        list(textmed.parse(tmp_path / "bad.logic"))
 
 
 def test_a_correction_outlives_an_amendment_but_not_new_wording(tmp_path, caplog):
@@ -87,3 +89,21 @@ def test_a_correction_outlives_an_amendment_but_not_new_wording(tmp_path, caplog
     trial.write_text("Exclusion criteria:\n* Very recent stroke")
     assert next(textmed.parse(trial, corrections=corrections)).criteria[0].coverage == "partial"
     assert "its correction was not used" in caplog.text
+
+
+def test_a_correction_is_found_wherever_it_was_saved(tmp_path):
+    folder = tmp_path / "trials"
+    folder.mkdir()
+    (folder / "T.txt").write_text("Exclusion criteria:\n* Recent stroke")
+    (tmp_path / "amended.txt").write_text("Exclusion criteria:\n* Recent stroke")
+    fix = folder / "fix.logic.txt"
+    fix.write_text('trial: T\nexclusion: Recent stroke\nlogic: has "stroke" within 1 year\n')
+    archive = shutil.make_archive(tmp_path / "trials", "gztar", folder)
+    ways = [textmed.parse(each) for each in (folder, archive, sorted(folder.iterdir()), fix)]
+    for protocols in (*ways, textmed.parse(tmp_path / "amended.txt", corrections=fix)):
+        assert [each.criteria[0].logic for each in protocols] == [
+            Has(STROKE, Tense.WITHIN, Period(1, "year"))
+        ]
+    (folder / "old.logic").write_text("trial: T\nexclusion: Recent stroke\nlogic: anyone\n")
+    with pytest.raises(InputError, match="keep one of them"):
+        list(textmed.parse(folder))

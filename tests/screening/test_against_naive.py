@@ -46,7 +46,8 @@ def naive(node, patient, wanted=True):
             )
         case Has(concept, tense, period):
             spans = [(day, day) for day in patient["strokes"]] if concept == STROKE else patient["courses"]
-            return any(start >= 0 and in_tense(start, end, tense, period) for start, end in spans)
+            truths = [in_tense(start, end, tense, period, spans) for start, end in spans if start >= 0]
+            return True in truths or (None if None in truths else False)
         case Compare(_, sign, threshold, _, within):
             day = min((day for day in patient["sodium"] if day >= 0), default=None)
             if day is None or day > (within.amount if within else 365):
@@ -60,11 +61,13 @@ def naive(node, patient, wanted=True):
     return True if isinstance(node, Anyone) else None
 
 
-def in_tense(start, end, tense, period):
+def in_tense(start, end, tense, period, spans):
+    # An open course is in doubt once a later record says that the drug was stopped.
+    goes_on = None if any(other is not None and 0 <= other < start - 7 for _, other in spans) else True
     if tense is Tense.NOW:
-        return end is None or end < 0
+        return goes_on if end is None else end < 0
     if tense is Tense.WITHIN:
-        return end is None or end <= period.amount
+        return (start <= period.amount or goes_on) if end is None else end <= period.amount
     return tense is Tense.EVER or start >= period.amount
 
 

@@ -108,7 +108,7 @@ def screen(
     protocols = _started(textmed.parse(trials, corrections=corrections or (), vocabulary=vocabulary or ()))
     with _screener(records, as_of, measurement_days, recheck_days, day_first, vocabulary) as screener:
         ranked = partial(
-            screener.screen, include_ineligible=include_ineligible, top=top, patients=patients or ()
+            screener.screen, include_ineligible=include_ineligible, top=top, patients=patients or None
         )
         if output is Format.TABLE:
             from textmed.cli import tables

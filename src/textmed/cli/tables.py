@@ -58,6 +58,8 @@ def show_screening(
         f"{counts.possible - counts.confirmed:,} to review, {counts.patients - counts.possible:,} ineligible."
     )
     listed = list(islice(screenings, top or max(explain, _LISTED_BY_DEFAULT)))
+    if not counts.patients:
+        say("No one is alive at that date. For date-shifted records, use --as-of last-record.")
     if not listed:
         costliest = max(counts.steps, key=lambda step: step.failed)
         if costliest.failed:

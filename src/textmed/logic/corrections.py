@@ -1,11 +1,29 @@
 """Lay a person's corrected logic over a fresh parse of the same trial."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
 
+from textmed.errors import InputError
+from textmed.files import DataFile
 from textmed.logic.protocol import Criterion, Protocol
+from textmed.logic.protocol_file import read_protocols
+from textmed.vocabulary import Vocabulary
 
 _log = logging.getLogger(__name__)
+
+
+def read_corrected(files: Iterable[DataFile], vocabulary: Vocabulary) -> dict[str, Protocol]:
+    """By trial id."""
+    found: dict[str, tuple[Protocol, str]] = {}
+    for file in files:
+        for protocol in read_protocols(file, vocabulary):
+            first, label = found.setdefault(protocol.trial, (protocol, file.label))
+            if first != protocol:
+                raise InputError(
+                    f"differs from the one in {label}; keep one of them", file.label, protocol.trial
+                )
+    return {trial: protocol for trial, (protocol, _) in found.items()}
 
 
 def apply_corrections(protocol: Protocol, corrected: Protocol) -> Protocol:

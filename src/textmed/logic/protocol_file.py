@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from textmed.errors import InputError
-from textmed.files import data_files
+from textmed.files import DataFile
 from textmed.logic.printing import print_logic
 from textmed.logic.protocol import Criterion, Protocol
 from textmed.logic.reading import read_logic
 from textmed.logic.tree import Node
 from textmed.vocabulary import Vocabulary
 
-SUFFIX = ".logic"
 FORMAT_VERSION = 1
 
 _KEYS = (
@@ -67,9 +65,10 @@ def print_protocols(protocols: Iterable[Protocol]) -> Iterator[str]:
             )
 
 
-def read_protocols(path: Path, vocabulary: Vocabulary) -> list[Protocol]:
+def read_protocols(file: DataFile, vocabulary: Vocabulary) -> list[Protocol]:
+    path = file.label
     trials: list[tuple[_Block, list[Criterion]]] = []
-    for block in _blocks(path):
+    for block in _blocks(file):
         key, place = block.opening.key, f"line {block.opening.line}"
         if key == "trial":
             trials.append((block, []))
@@ -92,7 +91,7 @@ def read_protocols(path: Path, vocabulary: Vocabulary) -> list[Protocol]:
     ]
 
 
-def _criterion(block: _Block, path: Path, vocabulary: Vocabulary) -> Criterion:
+def _criterion(block: _Block, path: str, vocabulary: Vocabulary) -> Criterion:
     return Criterion(
         "inclusion" if block.opening.key == "inclusion" else "exclusion",
         block.opening.value.strip(),
@@ -103,16 +102,17 @@ def _criterion(block: _Block, path: Path, vocabulary: Vocabulary) -> Criterion:
     )
 
 
-def _logic(written: _Field, path: Path, vocabulary: Vocabulary) -> Node:
+def _logic(written: _Field, path: str, vocabulary: Vocabulary) -> Node:
     try:
         return read_logic(written.value, vocabulary)
     except InputError as error:
         raise InputError(error.cause, path, f"line {written.line}") from None
 
 
-def _blocks(path: Path) -> list[_Block]:
+def _blocks(file: DataFile) -> list[_Block]:
+    path = file.label
     blocks: list[_Block] = []
-    for each in _fields(path):
+    for each in _fields(file):
         place = f"line {each.line}"
         if each.key == "format":
             if each.value.strip() not in map(str, range(1, FORMAT_VERSION + 1)):
@@ -128,9 +128,9 @@ def _blocks(path: Path) -> list[_Block]:
     return blocks
 
 
-def _fields(path: Path) -> list[_Field]:
+def _fields(file: DataFile) -> list[_Field]:
     fields: list[_Field] = []
-    with data_files([path]) as files, files[0].open_text() as lines:
+    with file.open_text() as lines:
         for number, raw in enumerate(lines, start=1):
             line = raw.rstrip("\r\n")
             if keyed := _FIELD.fullmatch(line):
@@ -142,7 +142,9 @@ def _fields(path: Path) -> list[_Field]:
             elif fields and fields[-1].key == "logic" and line[0].isspace():
                 fields[-1].value += line
             else:
-                raise InputError(f"a line starts with one of: {', '.join(_KEYS)}", path, f"line {number}")
+                raise InputError(
+                    f"a line starts with one of: {', '.join(_KEYS)}", file.label, f"line {number}"
+                )
     return fields
 
 

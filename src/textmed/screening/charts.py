@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
 from textmed.facts import Term
-from textmed.logic.tree import FIRST_DEGREE, Has, Role
+from textmed.logic.tree import FIRST_DEGREE, Has, Role, Tense
+from textmed.screening.hints import PREGNANCY, ends_pregnancy, suggesting_measurement, suggestive
 from textmed.screening.routes import takes_route
 from textmed.vocabulary import Concept, Kind, RecordKind, Vocabulary
 from textmed.vocabulary.landmarks import VACCINE
@@ -35,6 +37,8 @@ class Match:
     term: Term
     concept: Concept  # The record's own concept where it is certain, else the criterion's.
     certain: bool
+    below: float | None = None  # For a result that suggests a diagnosis: only lower values do.
+    ends_it: bool = False
 
 
 class Charts:
@@ -120,7 +124,30 @@ class Charts:
                     found[term.term] = Match(term, asked, certain=False)
         for term in self._might_stand_for(has, asked):
             found.setdefault(term.term, Match(term, asked, certain=False))
+        if has.role is Role.PATIENT:
+            found |= {match.term.term: match for match in self._hints(has, asked, set(found))}
         return list(found.values())
+
+    def _hints(self, has: Has, asked: Concept, matched: set[int]) -> Iterator[Match]:
+        for kind in {RecordKind.CONDITION, RecordKind.PROCEDURE, RecordKind.DEVICE} - self._filed_under(has):
+            # End-stage renal disease might mean dialysis, and a past bypass coronary disease.
+            others = (term for term in self._by_kind.get(kind, ()) if term.term not in matched)
+            yield from (
+                Match(term, asked, False)
+                for term in others
+                if self.vocabulary.might_be(term.link, term.display, asked.id)
+            )
+        if hint := suggesting_measurement(asked):
+            yield from (
+                Match(term, asked, False, below) for term, below in suggestive(self.linked_to(hint[0]), *hint)
+            )
+        if asked.id == PREGNANCY and has.tense in (Tense.NOW, Tense.UNSTATED):
+            own = (
+                term
+                for term in self.terms.values()
+                if term.link.kind in (None, RecordKind.CONDITION, RecordKind.PROCEDURE)
+            )
+            yield from (Match(term, asked, False, ends_it=True) for term in own if ends_pregnancy(term))
 
     def _might_stand_for(self, has: Has, asked: Concept) -> list[Term]:
         """Records under which a chart would file it, having no better way."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 # The SQL below sees each input by its name, and the patient's age in years and sex.
 _YEARS = "FLOOR((people.as_of - people.born_latest) / 365.25)"
+_OUTDATED_AFTER_DAYS = 30  # A value of its own gives way to inputs that are this much newer.
 _IS_ADULT = f"{_YEARS} >= 18 AND people.sex IS NOT NULL AND creatinine > 0"
 
 
@@ -71,4 +72,4 @@ def derived_query(
         LEFT JOIN latest_results AS own
             ON own.patient = inputs.patient AND own.measure = {measure} AND own.is_usable
         WHERE {derivation.applies} AND {" AND ".join(f"{name} IS NOT NULL" for name in derivation.inputs)}
-            AND COALESCE(own.age > {stale_days} AND own.age > inputs.age, TRUE)"""
+            AND COALESCE(own.age > inputs.age + {_OUTDATED_AFTER_DAYS} OR own.age > GREATEST({stale_days}, inputs.age), TRUE)"""

@@ -176,8 +176,10 @@ class Evidence:
         if reading.age > self._compiled.measurements.window_days(leaf):
             return "too old to use"
         if reading.holds is not None:
-            is_old = reading.age > reading.reject_days
-            return "too old to reject on: recheck" if is_old else "too close to call across units"
+            if reading.age > reading.reject_days:
+                return "too old to reject on: recheck"
+            is_relative = isinstance(leaf, Compare) and leaf.unit in NORMAL_LIMITS
+            return "which is an adult's" if is_relative else "too close to call across units"
         if not reading.is_usable and reading.line is None:
             return "in a unit that cannot be converted, or not a possible value"
         return "which does not settle it"

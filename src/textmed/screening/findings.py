@@ -5,6 +5,7 @@ from enum import IntEnum, IntFlag, auto
 from textmed.logic.tree import Has, Role, Tense
 from textmed.screening import sql
 from textmed.screening.charts import Charts, Match
+from textmed.screening.hints import PREGNANCY
 from textmed.screening.settings import Settings
 from textmed.vocabulary import Concept, Course, Kind, RecordKind
 from textmed.vocabulary.landmarks import CANCER
@@ -44,7 +45,8 @@ _DIALYSIS = "MESH:D006435"
 _ONE_DAY_RECORDS = (RecordKind.PROCEDURE, RecordKind.IMMUNIZATION)
 _COLUMNS = dict.fromkeys(("term", "slot", "word"), "INTEGER") | {"place": "BIGINT"}
 _COLUMNS |= dict.fromkeys(("rule", "days", "open_days", "unmarked_days", "longest_days"), "INTEGER")
-_COLUMNS |= dict.fromkeys(("certain", "history", "has_end", "is_drug"), "BOOLEAN")
+_COLUMNS |= dict.fromkeys(("certain", "history", "has_end", "is_drug", "ends_it"), "BOOLEAN")
+_COLUMNS |= {"below": "DOUBLE", "thing": "INTEGER"}
 
 
 class Findings:
@@ -52,6 +54,7 @@ class Findings:
         self.slots = {has: slot for slot, has in enumerate(conditions)}
         self._charts = charts
         self._settings = settings
+        self._things: dict[object, int] = {}
 
     def queries(self) -> list[str]:
         rows = [
@@ -85,11 +88,17 @@ class Findings:
         open_days, unmarked_days, longest_days = self._how_long_current(concept, has_end)
         if has.tense is Tense.WITHIN and self._charts.concept(has.concept.id).course is Course.EVENT:
             open_days = open_days or 0  # Epilepsy on the problem list does not date a seizure.
+        rule = _rule(has, concept, link.history)
+        if link.kind is RecordKind.MEASUREMENT and (match.below is not None or concept.id == PREGNANCY):
+            rule, longest_days = (
+                Rule.NOW,
+                self._settings.measurement_days,
+            )  # An old low value suggests nothing.
         return [
             match.term.term,
             slot,
             *sql.slot_place(slot),
-            _rule(has, concept, link.history),
+            rule,
             self._settings.days_in(has.period) if has.period else None,
             open_days,
             unmarked_days,
@@ -98,6 +107,9 @@ class Findings:
             link.history and concept.kind is not Kind.DEVICE,
             has_end,
             has_end and concept.kind is Kind.DRUG and has.role is Role.PATIENT,
+            match.ends_it,
+            match.below,
+            self._things.setdefault(_thing(match, has), len(self._things)),
         ]
 
     def _how_long_current(self, concept: Concept, has_end: bool) -> tuple[int | None, int | None, int | None]:
@@ -133,3 +145,10 @@ def _rule(has: Has, concept: Concept, is_history: bool) -> Rule:
     if is_diagnosis and concept.course is Course.EPISODE:
         return Rule.NOW
     return Rule.OPEN if is_diagnosis or concept.kind is Kind.DEVICE else Rule.NOW_ELSE_ASK
+
+
+def _thing(match: Match, has: Has) -> object:
+    """Records of one thing can end each other: of one drug, or of a pregnancy."""
+    if has.concept.id == PREGNANCY:
+        return PREGNANCY
+    return (match.concept.id, match.term.link.route) if match.certain else match.term.term

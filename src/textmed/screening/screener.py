@@ -32,10 +32,14 @@ class Screener:
         *,
         include_ineligible: bool = False,
         top: int | None = None,
-        patients: Sequence[str] = (),
+        patients: str | Sequence[str] | None = None,
     ) -> Iterator[Screening]:
         """The best candidates first. Patients asked for by id are listed whatever their status."""
-        chosen = self._numbers_of(patients) if patients else None
+        chosen = (
+            None
+            if patients is None
+            else self._numbers_of([patients] if isinstance(patients, str) else patients)
+        )
         listed = len(STATUSES) if include_ineligible or patients else STATUSES.index("ineligible")
         compiled = CompiledProtocol(protocol, self._charts, self._settings)
         own = [

@@ -21,6 +21,8 @@ class Settings:
     recheck_days: int = 90
 
     def __post_init__(self) -> None:
+        if not isinstance(self.as_of, date) and self.as_of != LAST_RECORD:
+            raise InputError(f"{self.as_of!r} is neither a date nor {LAST_RECORD!r}", "as_of")
         if self.measurement_days < 0 or self.recheck_days < 0:
             raise InputError("a number of days cannot be negative")
 

@@ -45,13 +45,18 @@ def read_trials(sources: Sequence[str | Path]) -> Iterator[Trial]:
                     wanted.setdefault(entry.id, entry)
                 elif seen.is_new(entry, file.label):
                     yield entry
-        has_corrected_parse = any(file.suffix == CORRECTED_PARSE_SUFFIX for file in files)
+        has_corrected_parse = any(is_corrected_parse(file) for file in files)
     if to_fetch := [each for each in wanted.values() if each.id not in seen.by_id]:
         from textmed.trials.registry import fetch_trials  # The HTTP client is slow to import.
 
         yield from (trial for trial in fetch_trials(to_fetch) if seen.is_new(trial, "the registry"))
     if not seen.by_id and not has_corrected_parse:
         raise InputError("no trials found", ", ".join(map(str, sources)))
+
+
+def is_corrected_parse(file: DataFile) -> bool:
+    """Notepad saves "fix.logic" as "fix.logic.txt"."""
+    return CORRECTED_PARSE_SUFFIX in (file.suffix, Path(file.stem).suffix)
 
 
 def _named_id(source: str | Path) -> WantedId | None:
@@ -83,7 +88,7 @@ class _SeenTrials:
 
 
 def _entries(file: DataFile, tables_beside: Mapping[str, DataFile]) -> Iterator[Trial | WantedId]:
-    if file.suffix == CORRECTED_PARSE_SUFFIX:
+    if is_corrected_parse(file):
         return
     try:
         source = TrialFile(file, _start_of(file), tables_beside)

@@ -15,6 +15,7 @@ from textmed.criteria.lexing.tokens import (
     words,
 )
 from textmed.criteria.reading.asides import DEFINED_BY_A_NUMBER, is_heading
+from textmed.criteria.reading.exceptions import with_exception
 from textmed.criteria.reading.items import split_items
 from textmed.criteria.reading.kinds import family
 from textmed.criteria.reading.scope import Scope, between, is_answerable, present, unknown
@@ -27,6 +28,16 @@ _LABELS_ONLY = frozenset({T.CONCEPT, T.WORD, T.LABEL, T.USE, T.MEASURE, T.AGE_WO
 
 
 def read_lead(lead: Tokens, listed: Token, scope: Scope) -> Node | None:
+    permissions = [
+        entry for entry in listed.value if contains(entry, T.PERMIT) and not contains(entry, T.NOT)
+    ]
+    if permissions and not scope.wanted and contains(lead, *FINDINGS):
+        # "Cancer: skin cancer is allowed".
+        others = tuple(entry for entry in listed.value if entry not in permissions)
+        node = read_lead(lead, listed._replace(value=others), scope) if others else scope.read(lead)
+        for permission in permissions:
+            node = node and with_exception(node, permission, scope)
+        return node
     count, lead = _take_count(lead)
     entries: list[Tokens] = list(listed.value)
     if count is not None and len(entries) == 1 and not contains(entries[0], T.LIST):
@@ -85,7 +96,9 @@ def _take_count(lead: Tokens) -> tuple[int | None, list[Token]]:
             if bound.operator[0] == "<" or (len(token.value.bounds) > 1 and not token.value.any_bound):
                 return 0, list(lead)
             return int(bound.readings[0]) + (bound.operator == ">"), others
-        if token.type is T.BOTH or (token.text.lower() == "all" and end is not None):
+        if (token.type is T.BOTH and token.value is None) or (
+            token.text.lower() == "all" and end is not None
+        ):
             return _ALL, others
         if token.type is T.EITHER or (token.text.lower() == "any" and index + 1 == end):
             return 1, others

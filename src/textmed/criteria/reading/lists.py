@@ -146,7 +146,7 @@ def _conjunction(parts: list[_Part], index: int, tokens: Tokens, scope: Scope) -
         return T.AND if scope.wanted and families == {"measure"} else T.OR
     if word is T.OR or word is None or _are_alternatives(before, part):
         return T.OR
-    if contains(tokens, T.BOTH) or (part.item.tokens[0].type in (T.WITH, T.RELATIVE) and not is_comma_list):
+    if (contains(tokens, T.BOTH) or part.item.tokens[0].type in (T.WITH, T.RELATIVE)) and not is_comma_list:
         return T.AND
     if scope.wanted:
         return _UNSURE if _may_mean_either(before, part, is_comma_list, scope) else T.AND

@@ -32,6 +32,7 @@ _AVOIDS_PREGNANCY = re.compile(
     re.IGNORECASE,
 )
 _ALLOWS = re.compile(r"allowed|permitted|^may", re.IGNORECASE)
+_MUST = re.compile(r"(?<!who )(?<!that )(?<!which )\b(must|should|shall)\b", re.IGNORECASE)
 _PICKS_FROM = re.compile(r"(out )?of|among(st)?|from", re.IGNORECASE)
 _LIMITS_A_PERMISSION = (T.IF, T.EXCEPT, T.QUANTITY, T.NOT, T.MODAL, T.BUT, T.FORBID)
 
@@ -98,10 +99,10 @@ def _read_sentence(tokens: Tokens, scope: Scope) -> Node | None:
 
 
 def _restates_exclusion(tokens: Tokens) -> bool:
-    modal = find(tokens, (T.MODAL,))
-    return (modal is not None and not contains(tokens[:modal], T.EXCEPT, T.IF)) or tokens[
-        0
-    ].text.lower() == "no"
+    main = tokens[: find(tokens, (T.EXCEPT, T.IF, T.LIST))]
+    # By its words, since a quantity swallows the "must" of "eGFR must be over 30".
+    has_modal = contains(main, T.MODAL) or _MUST.search(re.sub(r"\(.*?\)", "", words(main)))
+    return bool(has_modal) or tokens[0].text.lower() == "no"
 
 
 def _read_restated(tokens: Tokens, scope: Scope) -> Node | None:
@@ -119,9 +120,9 @@ def _read_restated(tokens: Tokens, scope: Scope) -> Node | None:
 
 def _read_permission(tokens: Tokens, scope: Scope) -> Node | None:
     at = find(tokens, (T.PERMIT,)) or 0
-    turn = max((index for index in range(at) if tokens[index].type in (T.BUT, T.EXCEPT)), default=None)
+    turn = max((index for index in range(at) if _turns(tokens[index])), default=None)
     if turn is not None and (main := _read_sentence(tokens[:turn], scope)):
-        return with_exception(main, tokens[turn:], scope)
+        return with_exception(main, tokens[turn + (tokens[turn].type is T.PREPOSITION) :], scope)
     rest = [token for token in tokens if token.type is not T.PERMIT]
     if tokens[at].value == "eligible" and scope.wanted:
         # "Patients with X are eligible" may be a requirement, or only a reassurance.
@@ -130,7 +131,10 @@ def _read_permission(tokens: Tokens, scope: Scope) -> Node | None:
     is_limited = (
         tokens[at].value == "perhaps"
         or contains(tokens, *_LIMITS_A_PERMISSION)
-        or (not scope.wanted and contains(tokens[:at], T.COMMA))
+        or (
+            not scope.wanted
+            and (contains(tokens, T.COMMA, T.WORD) or sum(each.type in HEADS for each in tokens) > 1)
+        )
     )
     return unknown(tokens) if is_limited else None
 
@@ -243,11 +247,11 @@ def _comma_before_excepted(tokens: Tokens, scope: Scope) -> int | None:
 def _without_needless_permission(tokens: Tokens) -> Tokens:
     """ "No steroids are allowed" permits nothing."""
     at = find(tokens, (T.PERMIT,))
-    if (
-        at is None
-        or tokens[0].text.lower() != "no"
-        or not tokens[at].text.lower().endswith(("allowed", "permitted"))
-    ):
+    if at is None or tokens[0].text.lower() not in ("no", "neither") or not _ALLOWS.search(tokens[at].text):
         return tokens
-    is_one_clause = not contains(tokens[:at], T.BUT, T.EXCEPT, T.SEMICOLON, T.COMMA, T.IF)
+    is_one_clause = not any(_turns(token) or token.type in (T.COMMA, T.IF) for token in tokens[:at])
     return [*tokens[:at], *tokens[at + 1 :]] if is_one_clause else tokens
+
+
+def _turns(token: Token) -> bool:
+    return token.type in (T.BUT, T.EXCEPT, T.SEMICOLON, T.COLON) or token.text in ("-", "–", "—")

@@ -5,7 +5,11 @@ thresholds AS (
         CASE WHEN people.as_of - people.born_latest <= {CHILDHOOD} THEN child_reject_days ELSE reject_days END AS reject_days,
         -- 6.5% is 47.5 mmol/mol, which guidelines call 48: between such units a near miss is no miss.
         CASE WHEN ABS(LOG10(latest.factor / tests.factor) - ROUND(LOG10(latest.factor / tests.factor))) > 1e-6
-            THEN {ROUNDING} * ABS(threshold) END AS slack,
+            THEN {ROUNDING} * ABS(threshold)
+            -- The default ranges are adults'.
+            WHEN people.as_of - people.born_latest <= {CHILDHOOD}
+                AND CASE tests.relative_to WHEN {ULN} THEN range_high IS NULL WHEN {LLN} THEN range_low IS NULL END
+            THEN {HUGE} END AS slack,
         CASE tests.relative_to
             WHEN {ULN} THEN threshold * COALESCE(
                 NULLIF(range_high, 0),

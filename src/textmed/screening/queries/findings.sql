@@ -9,20 +9,26 @@ dated_findings AS (
         CASE WHEN has_end THEN people.as_of - facts.stop END AS stopped,
         CASE WHEN has_end THEN facts.ongoing END AS ongoing,
         facts.provisional,
+        -- A later record says that the same thing has ended. A week's overlap is a change of dose.
+        (MAX(CASE WHEN ends_it OR (has_end AND NOT facts.ongoing AND COALESCE(facts.stop <= people.as_of, TRUE))
+            THEN COALESCE(facts.stop, CAST(facts.start AS DATE)) END)
+            OVER (PARTITION BY facts.patient, slot, thing) - CAST(facts.start AS DATE) > 7) IS TRUE AS is_superseded,
         people.as_of < people.last_record AS looks_back
     FROM facts
     JOIN sought ON sought.term = facts.term
     JOIN people ON people.patient = facts.patient
-    WHERE {terms} AND COALESCE(COALESCE(facts.earliest_start, CAST(facts.start AS DATE)) <= people.as_of, TRUE)
+    WHERE {terms} AND (below IS NULL OR facts.value < below)
+        AND COALESCE(COALESCE(facts.earliest_start, CAST(facts.start AS DATE)) <= people.as_of, TRUE)
 ),
 timed_findings AS (
     SELECT
         *,
         certain AND NOT provisional AND COALESCE(begun_by >= 0, TRUE) AS is_it,
-        COALESCE(stopped < 0, ongoing, TRUE) AS is_open,
+        COALESCE(stopped < 0, ongoing IS NOT FALSE AND NOT is_superseded) AS is_open,
         NOT history AND COALESCE(
             stopped < 0,
-            CASE WHEN ongoing THEN open_days IS NULL OR begun_by <= open_days
+            CASE WHEN is_superseded THEN FALSE
+                 WHEN ongoing THEN open_days IS NULL OR begun_by <= open_days
                  WHEN ongoing IS NULL THEN begun_by <= unmarked_days END,
             FALSE
         ) AS surely_now,
@@ -35,6 +41,7 @@ timed_findings AS (
             TRUE
         ) AS maybe_now
     FROM dated_findings
+    WHERE NOT ends_it
 ),
 findings AS (
     SELECT
