@@ -72,4 +72,5 @@ def derived_query(
         LEFT JOIN latest_results AS own
             ON own.patient = inputs.patient AND own.measure = {measure} AND own.is_usable
         WHERE {derivation.applies} AND {" AND ".join(f"{name} IS NOT NULL" for name in derivation.inputs)}
-            AND COALESCE(own.age > inputs.age + {_OUTDATED_AFTER_DAYS} OR own.age > GREATEST({stale_days}, inputs.age), TRUE)"""
+            AND COALESCE(own.age > inputs.age + {_OUTDATED_AFTER_DAYS}
+                OR own.age > GREATEST({stale_days}, inputs.age), TRUE)"""
