@@ -4,13 +4,16 @@ import re
 from dataclasses import replace
 
 from textmed.criteria.lexing.quantities import MIRRORED, Bound, Quantity
-from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, type_at
+from textmed.criteria.lexing.tokens import JOINS, T, Token, Tokens, merged, type_at, words
 from textmed.vocabulary import Kind
 
 # What the parts of a quantity are when no quantity took them.
 _LEFT_OVER = dict.fromkeys((T.LOWER, T.BETWEEN, T.OUTSIDE, T.TO, T.WITHIN, T.FOR), T.PREPOSITION)
 _LEFT_OVER |= dict.fromkeys((T.NUMBER, T.UNIT, T.TIMES, T.LIMIT, T.OR_BEYOND, T.OLD, T.AGO), T.WORD)
 _BEFORE_VALUE = frozenset({T.GRADE, T.EQUAL, T.DASH, T.COLON, T.MODAL, T.METHOD, T.ANCHOR, T.COMMA, T.LABEL})
+_HAS_ONE = re.compile(
+    r"\b(has|have|having|raising|expecting)( (an?|at least (one|1)|one or more|young))*$", re.I
+)
 
 
 def settle_senses(tokens: Tokens) -> list[Token]:
@@ -68,6 +71,8 @@ def settle_senses(tokens: Tokens) -> list[Token]:
             and type_at(tokens, index + 2) is T.CONCEPT
         ):
             token, skipped = token.retyped(T.EXCEPT), {index + 1}  # "A statin that is not simvastatin".
+        elif token.type is T.AGE_GROUP and _HAS_ONE.search(words(tokens[max(0, index - 4) : index])):
+            token = token.retyped(T.CHANGER)  # One who has a child is not that child.
         elif token.type is T.UPPER:
             token = token.retyped(T.PREPOSITION, "at most")
         elif token.type is T.WITH and before is T.ALLERGY:
