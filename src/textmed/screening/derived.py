@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 # The SQL below sees each input by its name, and the patient's age in years and sex.
 _YEARS = "FLOOR((people.as_of - people.born_latest) / 365.25)"
-_OUTDATED_AFTER_DAYS = 30  # A value of its own gives way to inputs that are this much newer.
+_OUTDATED_AFTER_DAYS = 30  # Inputs that are this much newer cast doubt on a value of its own.
 _IS_ADULT = f"{_YEARS} >= 18 AND people.sex IS NOT NULL AND creatinine > 0"
 
 
@@ -55,9 +55,15 @@ def derived_query(
         f"MAX(CASE WHEN measure = {number} THEN low END) AS {name}"
         for name, number in zip(derivation.inputs, inputs, strict=True)
     )
+    # While the chart's own value is still current, a limit between the two values decides nothing.
+    low, high = (
+        f"CASE WHEN own.age <= {stale_days} THEN {pick}({derivation.formula}, own.{end})"
+        f" ELSE {derivation.formula} END"
+        for pick, end in (("LEAST", "low"), ("GREATEST", "high"))
+    )
     return f"""
         SELECT inputs.patient, {measure} AS measure, CAST(NULL AS INTEGER) AS term, inputs.start, inputs.age,
-            {derivation.formula} AS low, {derivation.formula} AS high, TRUE AS is_usable,
+            {low} AS low, {high} AS high, TRUE AS is_usable,
             CAST(NULL AS DOUBLE) AS range_low, CAST(NULL AS DOUBLE) AS range_high,
             CAST(NULL AS DOUBLE) AS factor, CAST(NULL AS INTEGER) AS outcome
         FROM (
