@@ -151,4 +151,6 @@ def _thing(match: Match, has: Has) -> object:
     """Records of one thing can end each other: of one drug, or of a pregnancy."""
     if has.concept.id == PREGNANCY:
         return PREGNANCY
-    return (match.concept.id, match.term.link.route) if match.certain else match.term.term
+    # A healed fracture that was coded as due to osteoporosis does not end the osteoporosis.
+    is_drug = match.certain and match.concept.kind is Kind.DRUG
+    return (match.concept.id, match.term.link.route) if is_drug else match.term.term
