@@ -8,10 +8,10 @@ from functools import cache
 
 from textmed.facts import Term
 from textmed.logic.tree import FIRST_DEGREE, Has, Role, Tense
-from textmed.screening.hints import PREGNANCY, ends_pregnancy, suggesting_measurement, suggestive
+from textmed.screening.hints import ends_pregnancy, suggesting_measurement, suggestive
 from textmed.screening.routes import takes_route
 from textmed.vocabulary import Concept, Kind, RecordKind, Vocabulary
-from textmed.vocabulary.landmarks import VACCINE
+from textmed.vocabulary.landmarks import PREGNANCY, VACCINE
 
 _FILED_UNDER = {
     Kind.CONDITION: {RecordKind.CONDITION},
@@ -94,6 +94,10 @@ class Charts:
             return [match for match in plain if match.certain and _is_worded(match.term, has.worded)]
         vocabulary, asked = self.vocabulary, self.concept(has.concept.id)
         excepted = {concept.id for concept in has.excepting}
+
+        def is_excepted(term: Term) -> bool:
+            return any(excepted & vocabulary.ancestors(each) for each in term.link.concepts)
+
         found: dict[int, Match] = {}
         instances = [
             (term, concept_id)
@@ -101,9 +105,10 @@ class Charts:
             if _ROLES.get(term.link.kind, Role.PATIENT) is has.role  # type: ignore[arg-type]
         ]
         for term, concept_id in instances:
-            is_excepted = any(excepted & vocabulary.ancestors(each) for each in term.link.concepts)
             # A code for two things is excepted whole only where the other is no instance of its own.
-            if is_excepted and (asked.kind is not Kind.DRUG or excepted & vocabulary.ancestors(concept_id)):
+            if is_excepted(term) and (
+                asked.kind is not Kind.DRUG or excepted & vocabulary.ancestors(concept_id)
+            ):
                 continue
             concept = self.concept(concept_id)
             route = takes_route(has, asked, concept, term.link.route, vocabulary)
@@ -116,9 +121,7 @@ class Charts:
         settled = {term.term for term, _ in instances}
         for kind in (None, *self._filed_under(has)):
             for term in self._by_kind.get(kind, ()):
-                if term.term in settled or any(
-                    excepted & vocabulary.ancestors(each) for each in term.link.concepts
-                ):
+                if term.term in settled or is_excepted(term):
                     continue
                 if vocabulary.might_be(term.link, term.display, asked.id):
                     found[term.term] = Match(term, asked, certain=False)

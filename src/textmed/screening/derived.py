@@ -50,7 +50,7 @@ DERIVATIONS = {
 def derived_query(
     derivation: Derivation, measure: int, inputs: list[int], window_days: int, stale_days: int
 ) -> str:
-    """Rows shaped like `latest_results`, for those with no newer or still current value of their own."""
+    """Rows shaped like `latest_results`, for those whose own value is missing, stale or well behind."""
     columns = ", ".join(
         f"MAX(CASE WHEN measure = {number} THEN low END) AS {name}"
         for name, number in zip(derivation.inputs, inputs, strict=True)

@@ -5,10 +5,9 @@ from enum import IntEnum, IntFlag, auto
 from textmed.logic.tree import Has, Role, Tense
 from textmed.screening import sql
 from textmed.screening.charts import Charts, Match
-from textmed.screening.hints import PREGNANCY
 from textmed.screening.settings import Settings
 from textmed.vocabulary import Concept, Course, Kind, RecordKind
-from textmed.vocabulary.landmarks import CANCER
+from textmed.vocabulary.landmarks import CANCER, DIALYSIS, PREGNANCY
 
 
 class Flag(IntFlag):
@@ -41,7 +40,6 @@ _CANCER_DAYS = 730
 # Dialysis and chemotherapy are recorded a session at a time.
 _SESSION_DAYS, _LONGEST_PAUSE_DAYS = 30, 365
 _A_LIFETIME = 130 * 365
-_DIALYSIS = "MESH:D006435"
 _ONE_DAY_RECORDS = (RecordKind.PROCEDURE, RecordKind.IMMUNIZATION)
 _COLUMNS = dict.fromkeys(("term", "slot", "word"), "INTEGER") | {"place": "BIGINT"}
 _COLUMNS |= dict.fromkeys(("rule", "days", "open_days", "unmarked_days", "longest_days"), "INTEGER")
@@ -90,10 +88,8 @@ class Findings:
             open_days = open_days or 0  # Epilepsy on the problem list does not date a seizure.
         rule = _rule(has, concept, link.history)
         if link.kind is RecordKind.MEASUREMENT and (match.below is not None or concept.id == PREGNANCY):
-            rule, longest_days = (
-                Rule.NOW,
-                self._settings.measurement_days,
-            )  # An old low value suggests nothing.
+            # An old low value suggests nothing.
+            rule, longest_days = Rule.NOW, self._settings.measurement_days
         return [
             match.term.term,
             slot,
@@ -120,7 +116,7 @@ class Findings:
             if concept.course is Course.EVENT or concept.kind is Kind.DRUG:
                 return 0, 0, concept.usual_days or _SESSION_DAYS
             # Dialysis usually goes on, and at another centre.
-            may_last = _DIALYSIS in self._charts.vocabulary.ancestors(concept.id)
+            may_last = DIALYSIS in self._charts.vocabulary.ancestors(concept.id)
             return _SESSION_DAYS, _SESSION_DAYS, _A_LIFETIME if may_last else _LONGEST_PAUSE_DAYS
         usual = concept.usual_days
         if usual is None and CANCER in self._charts.vocabulary.ancestors(concept.id):

@@ -9,7 +9,6 @@ from textmed.vocabulary.measurements import measurement
 from textmed.vocabulary.results import read_result
 from textmed.vocabulary.units import conversion, sole_unit
 
-PREGNANCY = "TM:pregnancy"
 # A condition's name, the measurement that suggests it, and the value below which it does, or a positive.
 _SUGGESTED_BY: dict[str, tuple[str, float | None]] = {
     r"anemia": ("TM:hemoglobin", 12),

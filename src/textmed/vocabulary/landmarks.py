@@ -5,6 +5,8 @@ CANCER = "MONDO:0004992"
 GENETIC_DISEASE = "MESH:D030342"
 SURGERY = "MESH:D013514"
 VACCINE = "MESH:D014612"
+PREGNANCY = "TM:pregnancy"
+DIALYSIS = "MESH:D006435"
 
 # What a table may give in place of a concept, to say what sort of record a code is.
 IRRELEVANT = "(irrelevant)"
